@@ -1,0 +1,222 @@
+/* libcmg: which features of which rigid bodies touch, for many rows of poses.
+ *
+ * Units are metres and radians. No function prints, exits or starts a thread. A catalog is const
+ * once made, so threads may share it, each with a scratch of its own. */
+#ifndef CMG_H
+#define CMG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Errors ---- */
+
+/* The values are the program's exit statuses. */
+typedef enum { CMG_OK = 0, CMG_FAILURE = 1, CMG_BAD_INPUT = 2, CMG_STOPPED = 75 } cmg_status;
+
+/* Filled by a function that returns false or NULL: the place, the cause and the way out. */
+typedef struct {
+    cmg_status status;
+    char message[2048];
+} cmg_error;
+
+/* ---- Scenes ---- */
+
+enum {
+    CMG_MAX_BODIES = 4096,
+    CMG_MAX_SHAPES = 65536,
+    CMG_MAX_SHAPE_PAIRS = 4194304,
+    CMG_MAX_TEMPLATES = 1048576,
+    CMG_MAX_HULL_VERTICES = 100000,
+    CMG_MAX_NAME_BYTES = 255
+};
+
+typedef struct {
+    double position[3];
+    double quaternion[4]; /* w, x, y, z */
+} cmg_pose;
+
+typedef enum {
+    CMG_SPHERE,    /* radius */
+    CMG_BOX,       /* half_extents */
+    CMG_RECTANGLE, /* half_extents[0..1], in its xy plane */
+    CMG_PLANE,     /* the half-space z <= 0 */
+    CMG_CAPSULE,   /* radius, half_length along z */
+    CMG_CYLINDER,  /* radius, half_length along z */
+    CMG_CONVEX,    /* the hull of vertices */
+    CMG_SHAPE_TYPE_COUNT
+} cmg_shape_type;
+
+typedef struct {
+    const char *name; /* NULL gives shape<index in its body> */
+    cmg_shape_type type;
+    double radius, half_length, half_extents[3];
+    const double *vertices; /* [vertex_count, 3] */
+    int vertex_count;
+    cmg_pose offset; /* in the body's frame */
+    bool has_cutoff; /* without one, the cutoff is epsilon_on / 2 */
+    double cutoff;
+    int32_t group, world;
+    bool collide;
+    uint32_t contype, conaffinity; /* MuJoCo's filter, on top of the groups */
+} cmg_shape;
+
+typedef enum {
+    CMG_FEATURES_AUTO,     /* six faces for a body that is one box, otherwise its boundary */
+    CMG_FEATURES_BOUNDARY, /* one feature */
+    CMG_FEATURES_SHAPES,   /* one per shape */
+    CMG_FEATURES_FACES     /* one per shape, and six per box */
+} cmg_features;
+
+typedef struct {
+    const char *name; /* NULL gives body<index> */
+    cmg_features features;
+    bool fixed; /* `pose` stands in wherever the rows hold none */
+    cmg_pose pose;
+} cmg_body;
+
+typedef struct cmg_scene cmg_scene;
+
+cmg_shape cmg_default_shape(cmg_shape_type type);
+cmg_body cmg_default_body(const char *name);
+
+cmg_scene *cmg_scene_new(cmg_error *error);
+/* A disk M, a box B, and a fixed floor L, riser S and platform P: 24 templates. */
+cmg_scene *cmg_scene_step(cmg_error *error);
+void cmg_scene_free(cmg_scene *scene);
+
+/* These check and copy what they are given. A shape joins the body that was added last. */
+bool cmg_scene_add_body(cmg_scene *scene, const cmg_body *body, cmg_error *error);
+bool cmg_scene_add_shape(cmg_scene *scene, const cmg_shape *shape, cmg_error *error);
+/* A scene without pairs gets all that the filter allows and that are not fixed on both sides. */
+bool cmg_scene_add_pair(cmg_scene *scene, const char *body_a, const char *body_b, cmg_error *error);
+
+/* ---- Catalogs ---- */
+
+typedef enum {
+    CMG_ISA_BEST, /* the widest that this processor has */
+    CMG_ISA_BASELINE,
+    CMG_ISA_AVX2,
+    CMG_ISA_AVX512,
+    CMG_ISA_NEON,
+    CMG_ISA_COUNT
+} cmg_isa;
+
+const char *cmg_isa_name(cmg_isa isa);
+bool cmg_isa_available(cmg_isa isa);
+cmg_isa cmg_best_isa(void);
+
+typedef struct {
+    double epsilon_on, epsilon_pen; /* NaN takes the scene's */
+    double max_gap;                 /* gaps are clipped to it; INFINITY clips none */
+    double min_contact_length;
+    const char *const *pair_globs; /* "GLOB,GLOB" each; if any, they replace the scene's pairs */
+    int pair_glob_count;
+    cmg_isa isa;
+} cmg_options;
+
+cmg_options cmg_default_options(void);
+
+typedef struct cmg_catalog cmg_catalog;
+
+/* The catalog keeps a copy of the scene. */
+cmg_catalog *cmg_catalog_new(const cmg_scene *scene, const cmg_options *options, cmg_error *error);
+void cmg_catalog_free(cmg_catalog *catalog);
+int cmg_template_count(const cmg_catalog *catalog);
+const char *cmg_template_name(const cmg_catalog *catalog, int id);
+int cmg_pair_count(const cmg_catalog *catalog);
+const char *cmg_pair_name(const cmg_catalog *catalog, int pair);
+
+/* ---- Labels ---- */
+
+typedef enum { CMG_FLOAT32, CMG_FLOAT64 } cmg_real;
+
+/* Rows of poses, each pose x y z qw qx qy qz. Equal values give equal bits in either type. */
+typedef struct {
+    const void *values;
+    cmg_real type;
+    size_t row_length; /* values from one row to the next */
+    /* For each body, where its pose starts in a row, or -1 for its fixed pose. NULL means that the
+     * bodies that are not fixed follow one another in scene order. */
+    const int *columns;
+} cmg_poses;
+
+enum { CMG_ROW_INVALID = 1, CMG_ROW_TOO_DEEP = 2 };
+
+typedef struct {
+    float *gap;               /* [rows, templates]; NaN in an invalid row */
+    uint8_t *band;            /* [rows, templates], 0 or 1; may be NULL */
+    uint8_t *status;          /* [rows], CMG_ROW_ bits; may be NULL */
+    int32_t *candidate_count; /* [rows]; may be NULL */
+} cmg_labels;
+
+/* Working memory. It fits every catalog with as many bodies, shapes, shape pairs and templates. */
+typedef struct cmg_scratch cmg_scratch;
+
+cmg_scratch *cmg_scratch_new(const cmg_catalog *catalog, cmg_error *error);
+void cmg_scratch_free(cmg_scratch *scratch);
+
+/* A row's labels depend on that row alone. Allocates nothing. */
+void cmg_label_rows(const cmg_catalog *catalog, const cmg_poses *poses, size_t rows,
+                    cmg_scratch *scratch, const cmg_labels *labels);
+
+/* Writes each row's sorted candidate pairs of shapes, end to end, into pairs [capacity, 2].
+ * Returns their true number, which may exceed the capacity. */
+size_t cmg_list_candidates(const cmg_catalog *catalog, const cmg_poses *poses, size_t rows,
+                           cmg_scratch *scratch, int32_t *pairs, size_t capacity);
+
+/* ---- Principal contacts ---- */
+
+enum { CMG_CONTACT_CODES = 1024, CMG_CONTACT_NAME_BYTES = 2 * CMG_MAX_NAME_BYTES + 32 };
+
+/* Fills codes [rows, pairs] from the gaps that cmg_label_rows gave for the same rows: -1 where the
+ * pair's least gap is outside the band, otherwise a number below CMG_CONTACT_CODES. */
+void cmg_find_contacts(const cmg_catalog *catalog, const cmg_poses *poses, size_t rows,
+                       const float *gap, int32_t *codes);
+
+/* A code's name, such as "B:xp.zn-L:face", and its type, such as "edge-face". */
+void cmg_contact_name(const char *body_a, const char *body_b, int32_t code,
+                      char name[CMG_CONTACT_NAME_BYTES]);
+const char *cmg_contact_type(int32_t code);
+
+/* ---- The broad phase on its own ---- */
+
+enum { CMG_SHAPE_COLLIDES = 2 };
+
+typedef enum { CMG_METHOD_AUTO, CMG_METHOD_ALL_PAIRS, CMG_METHOD_SWEEP } cmg_method;
+
+typedef struct {
+    int32_t shape_count;
+    const int32_t *world; /* [shape_count]; NULL means -1, shared by all worlds */
+    const int32_t *flags; /* [shape_count]; NULL means CMG_SHAPE_COLLIDES */
+    cmg_method method;
+    cmg_isa isa;
+} cmg_broadphase_setup;
+
+typedef struct {
+    int32_t active_count;       /* only the first so many shapes take part */
+    const float *lower, *upper; /* [active_count, 3] */
+    const float *cutoff;        /* [active_count]; NULL means 0 */
+    const int32_t *group;       /* [active_count]; NULL means 1 */
+} cmg_bounds;
+
+/* It holds its own working memory, so each thread prepares one. */
+typedef struct cmg_broadphase cmg_broadphase;
+
+cmg_broadphase *cmg_broadphase_prepare(const cmg_broadphase_setup *setup, cmg_error *error);
+void cmg_broadphase_free(cmg_broadphase *broadphase);
+
+/* Writes the first `capacity` of the sorted pairs i < j into pairs [capacity, 2]. Returns the true
+ * number of pairs, or -1 with the error filled. */
+int64_t cmg_broadphase_launch(cmg_broadphase *broadphase, const cmg_bounds *bounds, int32_t *pairs,
+                              int64_t capacity, cmg_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,30 @@
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+if(NOT CMOCKA_FOUND)
+  message(STATUS "cmocka is not installed: the tests are left out")
+  return()
+endif()
+
+# The float64 reference and the helpers that tests share. They do not link to the product.
+file(GLOB support CONFIGURE_DEPENDS reference/*.c support/*.c)
+add_library(cmg_test_support STATIC ${support})
+target_link_libraries(cmg_test_support PUBLIC PkgConfig::CMOCKA m)
+
+# Each tests/LAYER/test_NAME.c is one program, LAYER_NAME, linked to that layer.
+foreach(layer core io pipeline)
+  if(NOT TARGET cmg_${layer})
+    continue()
+  endif()
+  file(GLOB programs CONFIGURE_DEPENDS ${layer}/test_*.c)
+  foreach(program IN LISTS programs)
+    get_filename_component(name ${program} NAME_WE)
+    string(REGEX REPLACE "^test" ${layer} name ${name})
+    add_executable(${name} ${program})
+    target_link_libraries(${name} PRIVATE cmg_test_support cmg_${layer})
+    add_test(NAME ${name} COMMAND ${name})
+  endforeach()
+endforeach()
+
+file(GLOB parts CONFIGURE_DEPENDS */*.cmake)
+foreach(part IN LISTS parts)
+  include(${part})
+endforeach()
