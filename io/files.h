@@ -25,6 +25,10 @@ bool cmg_check_output(const char *path, const char *const *inputs, size_t input_
 char *cmg_temporary_name(const char *path, cmg_error *error);
 /* Syncs the file, renames it and syncs the directory. */
 bool cmg_publish(const char *temporary, const char *path, cmg_error *error);
+bool cmg_sync_directory_of(const char *path, cmg_error *error);
+
+/* False, with the message for a failed write whose errno is `cause`. */
+bool cmg_fail_write(const char *path, int cause, cmg_error *error);
 
 /* All `size` bytes or an error; `path` is for the message. */
 bool cmg_read_at(int fd, void *data, size_t size, int64_t offset, const char *path,
@@ -34,7 +38,7 @@ bool cmg_write_at(int fd, const void *data, size_t size, int64_t offset, const c
 /* Takes the disk space for the first `size` bytes now, or says how much is needed. */
 bool cmg_reserve_space(int fd, int64_t size, const char *path, cmg_error *error);
 
-/* A stream that gets its name on closing. A device or a pipe is written directly. */
+/* A stream that gets its name on closing. A device, pipe or link is written directly. */
 typedef struct {
     FILE *stream;
     const char *path;

@@ -18,6 +18,9 @@ typedef struct {
 
 cmg_h5_cause cmg_h5_last_cause(void);
 
+/* File access properties, for the caller to close, that also work where locks do not. */
+hid_t cmg_h5_file_access(void);
+
 /* Read-only. On failure: negative, saying whether the file is missing, unreadable, not HDF5, cut
  * short, open for writing elsewhere or from a newer HDF5. */
 hid_t cmg_h5_open(const char *path, cmg_error *error);

@@ -1,0 +1,67 @@
+#include "core/pose.h"
+
+#include <math.h>
+
+#include "core/catalog.h"
+
+bool cmg_normalize_pose(cmg_pose *pose) {
+    double *q = pose->quaternion;
+    double norm = sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
+    if (!(norm >= 0.9 && norm <= 1.1))
+        return false;
+    for (int axis = 0; axis < 3; axis++)
+        if (!isfinite(pose->position[axis]))
+            return false;
+    for (int i = 0; i < 4; i++)
+        q[i] /= norm;
+    return true;
+}
+
+cmg_frame cmg_pose_frame(const cmg_pose *pose) {
+    const double *p = pose->position;
+    double w = pose->quaternion[0], x = pose->quaternion[1];
+    double y = pose->quaternion[2], z = pose->quaternion[3];
+    return (cmg_frame){{p[0], p[1], p[2]},
+                       {{1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)},
+                        {2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x)},
+                        {2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)}}};
+}
+
+cmg_pose cmg_compose_poses(const cmg_pose *outer, const cmg_pose *inner) {
+    const double *a = outer->quaternion, *b = inner->quaternion, *p = inner->position;
+    cmg_pose pose = {.quaternion = {a[0] * b[0] - a[1] * b[1] - a[2] * b[2] - a[3] * b[3],
+                                    a[0] * b[1] + a[1] * b[0] + a[2] * b[3] - a[3] * b[2],
+                                    a[0] * b[2] - a[1] * b[3] + a[2] * b[0] + a[3] * b[1],
+                                    a[0] * b[3] + a[1] * b[2] - a[2] * b[1] + a[3] * b[0]}};
+    cmg_frame frame = cmg_pose_frame(outer);
+    for (int axis = 0; axis < 3; axis++) {
+        const double *r = frame.rotation[axis];
+        pose.position[axis] = frame.origin[axis] + (r[0] * p[0] + r[1] * p[1] + r[2] * p[2]);
+    }
+    return pose;
+}
+
+int cmg_pose_column(const cmg_catalog *catalog, const cmg_poses *poses, int body) {
+    return poses->columns ? poses->columns[body] : catalog->bodies[body].column;
+}
+
+static double value_at(const cmg_poses *poses, size_t index) {
+    if (poses->type == CMG_FLOAT32)
+        return ((const float *)poses->values)[index];
+    return ((const double *)poses->values)[index];
+}
+
+bool cmg_row_pose(const cmg_catalog *catalog, const cmg_poses *poses, size_t row, int body,
+                  cmg_pose *pose) {
+    int column = cmg_pose_column(catalog, poses, body);
+    if (column < 0) {
+        *pose = catalog->scene->bodies[body].pose;
+        return true;
+    }
+    size_t start = row * poses->row_length + (size_t)column;
+    for (size_t i = 0; i < 3; i++)
+        pose->position[i] = value_at(poses, start + i);
+    for (size_t i = 0; i < 4; i++)
+        pose->quaternion[i] = value_at(poses, start + 3 + i);
+    return cmg_normalize_pose(pose);
+}

@@ -1,0 +1,295 @@
+#include "core/scene.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/pose.h"
+#include "core/text.h"
+
+/* Far above real use, and low enough that products of lengths stay finite in float32. */
+static const double LONGEST = 1e6;
+
+const char *cmg_shape_type_name(cmg_shape_type type) {
+    static const char *const names[] = {"sphere",  "box",      "rectangle", "plane",
+                                        "capsule", "cylinder", "convex"};
+    return names[type];
+}
+
+cmg_shape cmg_default_shape(cmg_shape_type type) {
+    return (cmg_shape){.type = type,
+                       .offset = CMG_IDENTITY_POSE,
+                       .group = 1,
+                       .world = -1,
+                       .collide = true,
+                       .contype = 1,
+                       .conaffinity = 1};
+}
+
+cmg_body cmg_default_body(const char *name) {
+    return (cmg_body){.name = name, .pose = CMG_IDENTITY_POSE};
+}
+
+cmg_scene *cmg_scene_new(cmg_error *error) {
+    cmg_scene *scene = cmg_allocate(1, sizeof *scene, error);
+    if (!scene)
+        return NULL;
+    if (!cmg_reserve(&scene->first_shape, &scene->first_shape_capacity, 1, sizeof(int), error)) {
+        free(scene);
+        return NULL;
+    }
+    scene->first_shape[0] = 0;
+    scene->epsilon_on = 0.001;
+    scene->epsilon_pen = 0.01;
+    return scene;
+}
+
+void cmg_scene_free(cmg_scene *scene) {
+    if (!scene)
+        return;
+    for (int i = 0; i < scene->body_count; i++)
+        free((void *)scene->bodies[i].name);
+    for (int i = 0; i < scene->shape_count; i++) {
+        free((void *)scene->shapes[i].name);
+        free((void *)scene->shapes[i].vertices);
+    }
+    free(scene->bodies);
+    free(scene->first_shape);
+    free(scene->shapes);
+    free(scene->pairs);
+    free(scene);
+}
+
+static char *make_name(const char *name, const char *kind, int index, cmg_error *error) {
+    if (!name)
+        return cmg_format(error, "%s%d", kind, index);
+    if (!*name || strlen(name) > CMG_MAX_NAME_BYTES) {
+        cmg_fail(error, "a %s's name has %zu bytes; give it 1 to %d", kind, strlen(name),
+                 CMG_MAX_NAME_BYTES);
+        return NULL;
+    }
+    return cmg_format(error, "%s", name);
+}
+
+static bool check_pose(cmg_pose *pose, const char *what, cmg_error *error) {
+    return cmg_normalize_pose(pose) ||
+           cmg_fail(error,
+                    "%s is not a pose; give finite x y z qw qx qy qz, with a quaternion of norm 1",
+                    what);
+}
+
+static bool check_size(double size, const char *what, cmg_error *error) {
+    return (size > 0 && size <= LONGEST) ||
+           cmg_fail(error, "%s is %g; give a positive, finite size in metres, at most %g", what,
+                    size, LONGEST);
+}
+
+static bool check_coordinates(const double *values, size_t count, const char *what,
+                              cmg_error *error) {
+    for (size_t i = 0; i < count; i++)
+        if (!(fabs(values[i]) <= LONGEST))
+            return cmg_fail(error, "%s holds %g; give finite coordinates in metres, within %g",
+                            what, values[i], LONGEST);
+    return true;
+}
+
+static bool check_vertices(const cmg_shape *shape, cmg_error *error) {
+    if (!shape->vertices || shape->vertex_count < 1 || shape->vertex_count > CMG_MAX_HULL_VERTICES)
+        return cmg_fail(error, "a convex shape has %d vertices; give it 1 to %d",
+                        shape->vertex_count, CMG_MAX_HULL_VERTICES);
+    return check_coordinates(shape->vertices, 3 * (size_t)shape->vertex_count, "vertices", error);
+}
+
+static bool check_sizes(const cmg_shape *shape, cmg_error *error) {
+    const double *half = shape->half_extents;
+    switch (shape->type) {
+    case CMG_SPHERE:
+        return check_size(shape->radius, "radius", error);
+    case CMG_BOX:
+    case CMG_RECTANGLE:
+        return check_size(half[0], "half_extents[0]", error) &&
+               check_size(half[1], "half_extents[1]", error) &&
+               (shape->type == CMG_RECTANGLE || check_size(half[2], "half_extents[2]", error));
+    case CMG_PLANE:
+        return true;
+    case CMG_CAPSULE:
+    case CMG_CYLINDER:
+        return check_size(shape->radius, "radius", error) &&
+               check_size(shape->half_length, "half_length", error);
+    case CMG_CONVEX:
+        return check_vertices(shape, error);
+    default:
+        return cmg_fail(error, "%d is not a shape type; use a cmg_shape_type", (int)shape->type);
+    }
+}
+
+static bool check_shape(cmg_shape *shape, cmg_error *error) {
+    if (shape->has_cutoff && !(shape->cutoff >= 0 && shape->cutoff <= LONGEST))
+        return cmg_fail(error, "cutoff is %g; give a distance in metres from 0 to %g",
+                        shape->cutoff, LONGEST);
+    if (shape->world < -1)
+        return cmg_fail(error, "world is %d; give 0 or more, or -1 for a shape in every world",
+                        shape->world);
+    return check_sizes(shape, error) && check_pose(&shape->offset, "offset", error) &&
+           check_coordinates(shape->offset.position, 3, "offset", error);
+}
+
+/* The append functions copy what is already checked, and take over `name`. */
+static bool append_body(cmg_scene *scene, cmg_body body, char *name, cmg_error *error) {
+    size_t count = (size_t)scene->body_count + 1;
+    if (!name || !cmg_reserve(&scene->bodies, &scene->body_capacity, count, sizeof body, error) ||
+        !cmg_reserve(&scene->first_shape, &scene->first_shape_capacity, count + 1, sizeof(int),
+                     error)) {
+        free(name);
+        return false;
+    }
+    body.name = name;
+    scene->bodies[scene->body_count++] = body;
+    scene->first_shape[scene->body_count] = scene->shape_count;
+    return true;
+}
+
+static bool append_shape(cmg_scene *scene, cmg_shape shape, char *name, cmg_error *error) {
+    size_t count = (size_t)scene->shape_count + 1;
+    bool ok =
+        name && cmg_reserve(&scene->shapes, &scene->shape_capacity, count, sizeof shape, error);
+    double *vertices = NULL;
+    if (ok && shape.type == CMG_CONVEX) {
+        vertices = cmg_allocate((size_t)shape.vertex_count, sizeof(double[3]), error);
+        ok = vertices != NULL;
+        if (ok)
+            memcpy(vertices, shape.vertices, (size_t)shape.vertex_count * sizeof(double[3]));
+    }
+    if (!ok) {
+        free(name);
+        return false;
+    }
+    shape.name = name;
+    shape.vertices = vertices;
+    shape.vertex_count = vertices ? shape.vertex_count : 0;
+    scene->shapes[scene->shape_count++] = shape;
+    scene->first_shape[scene->body_count] = scene->shape_count;
+    return true;
+}
+
+int cmg_scene_find_body(const cmg_scene *scene, const char *name) {
+    for (int i = 0; i < scene->body_count; i++)
+        if (strcmp(scene->bodies[i].name, name) == 0)
+            return i;
+    return -1;
+}
+
+bool cmg_scene_add_body(cmg_scene *scene, const cmg_body *body, cmg_error *error) {
+    if (scene->body_count == CMG_MAX_BODIES)
+        return cmg_fail(error, "a scene may have at most %d bodies; split it into several",
+                        CMG_MAX_BODIES);
+    cmg_body copy = *body;
+    if (!copy.fixed)
+        copy.pose = CMG_IDENTITY_POSE;
+    if (!check_pose(&copy.pose, "pose", error))
+        return false;
+    char *name = make_name(body->name, "body", scene->body_count, error);
+    if (name && cmg_scene_find_body(scene, name) >= 0) {
+        cmg_fail(error, "two bodies are named \"%s\"; give each its own name", name);
+        free(name);
+        return false;
+    }
+    return append_body(scene, copy, name, error);
+}
+
+bool cmg_scene_add_shape(cmg_scene *scene, const cmg_shape *shape, cmg_error *error) {
+    if (scene->body_count == 0)
+        return cmg_fail(error, "a shape needs a body; add one first");
+    if (scene->shape_count == CMG_MAX_SHAPES)
+        return cmg_fail(error, "a scene may have at most %d shapes; split it into several",
+                        CMG_MAX_SHAPES);
+    cmg_shape copy = *shape;
+    if (!check_shape(&copy, error))
+        return false;
+    int first = scene->first_shape[scene->body_count - 1];
+    char *name = make_name(shape->name, "shape", scene->shape_count - first, error);
+    for (int i = first; name && i < scene->shape_count; i++) {
+        if (strcmp(scene->shapes[i].name, name) == 0) {
+            cmg_fail(error, "two shapes of one body are named \"%s\"; give each its own name",
+                     name);
+            free(name);
+            return false;
+        }
+    }
+    return append_shape(scene, copy, name, error);
+}
+
+bool cmg_scene_add_pair_of(cmg_scene *scene, int a, int b, cmg_error *error) {
+    if (a == b)
+        return cmg_fail(error, "\"%s\" is paired with itself; a pair needs two bodies",
+                        scene->bodies[a].name);
+    if (scene->pair_count == CMG_MAX_TEMPLATES)
+        return cmg_fail(error, "a catalog may have at most %d templates; choose fewer pairs",
+                        CMG_MAX_TEMPLATES);
+    if (!cmg_reserve(&scene->pairs, &scene->pair_capacity, (size_t)scene->pair_count + 1,
+                     sizeof *scene->pairs, error))
+        return false;
+    scene->pairs[scene->pair_count++] = (cmg_body_pair){a, b};
+    scene->lists_pairs = true;
+    return true;
+}
+
+static bool fail_unknown_body(const cmg_scene *scene, const char *name, cmg_error *error) {
+    if (scene->body_count == 0)
+        return cmg_fail(error, "there is no body \"%s\"; add the bodies first", name);
+    const char **names = cmg_allocate((size_t)scene->body_count, sizeof *names, error);
+    if (!names)
+        return false;
+    for (int i = 0; i < scene->body_count; i++)
+        names[i] = scene->bodies[i].name;
+    cmg_fail(error, "there is no body \"%s\"; the nearest name is \"%s\"", name,
+             names[cmg_nearest_name(name, names, (size_t)scene->body_count)]);
+    free(names);
+    return false;
+}
+
+bool cmg_scene_add_pair(cmg_scene *scene, const char *body_a, const char *body_b,
+                        cmg_error *error) {
+    int a = cmg_scene_find_body(scene, body_a);
+    int b = cmg_scene_find_body(scene, body_b);
+    if (a < 0 || b < 0)
+        return fail_unknown_body(scene, a < 0 ? body_a : body_b, error);
+    return cmg_scene_add_pair_of(scene, a, b, error);
+}
+
+cmg_scene *cmg_scene_copy(const cmg_scene *scene, cmg_error *error) {
+    cmg_scene *copy = cmg_scene_new(error);
+    bool ok = copy != NULL;
+    for (int body = 0; ok && body < scene->body_count; body++) {
+        const cmg_body *original = &scene->bodies[body];
+        ok = append_body(copy, *original, cmg_format(error, "%s", original->name), error);
+        for (int i = scene->first_shape[body]; ok && i < scene->first_shape[body + 1]; i++)
+            ok = append_shape(copy, scene->shapes[i],
+                              cmg_format(error, "%s", scene->shapes[i].name), error);
+    }
+    for (int i = 0; ok && i < scene->pair_count; i++)
+        ok = cmg_scene_add_pair_of(copy, scene->pairs[i].a, scene->pairs[i].b, error);
+    if (!ok) {
+        cmg_scene_free(copy);
+        return NULL;
+    }
+    copy->lists_pairs = scene->lists_pairs;
+    copy->epsilon_on = scene->epsilon_on;
+    copy->epsilon_pen = scene->epsilon_pen;
+    return copy;
+}
+
+bool cmg_shapes_may_meet(const cmg_shape *a, const cmg_shape *b) {
+    return a->collide && b->collide && (a->world == b->world || a->world < 0 || b->world < 0) &&
+           cmg_groups_interact(a->group, b->group) &&
+           ((a->contype & b->conaffinity) || (b->contype & a->conaffinity)) &&
+           (a->type != CMG_PLANE || b->type != CMG_PLANE);
+}
+
+bool cmg_bodies_may_meet(const cmg_scene *scene, int a, int b) {
+    for (int i = scene->first_shape[a]; i < scene->first_shape[a + 1]; i++)
+        for (int j = scene->first_shape[b]; j < scene->first_shape[b + 1]; j++)
+            if (cmg_shapes_may_meet(&scene->shapes[i], &scene->shapes[j]))
+                return true;
+    return false;
+}
