@@ -14,10 +14,19 @@ typedef struct {
 bool cmg_team_start(cmg_team *team, cmg_error *error);
 void cmg_team_stop(cmg_team *team);
 
+/* Sleeps for less than a second. */
+void cmg_pause(double seconds);
+
 /* Every rank calls each of the following, in the same order. Ranks sleep while they wait. */
 
 /* True if `ok` is on all ranks; otherwise all get the error of the lowest rank that failed. */
-bool cmg_all_ok(const cmg_team *team, bool ok, cmg_error *error);
+bool cmg_agree(const cmg_team *team, bool ok, cmg_error *error);
+
+/* The same, in a form that shows analysers that a rank's own failure is a failure of all. */
+static inline bool cmg_all_ok(const cmg_team *team, bool ok, cmg_error *error) {
+    return cmg_agree(team, ok, error) && ok;
+}
+
 void cmg_broadcast(const cmg_team *team, void *data, size_t size);
 /* Rank 0's bytes replace the others'. */
 bool cmg_broadcast_bytes(const cmg_team *team, cmg_bytes *bytes, cmg_error *error);
