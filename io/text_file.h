@@ -10,4 +10,7 @@ char *cmg_decode_text(const void *bytes, size_t size, const char *place, cmg_err
 /* The same for a file of at most `limit` bytes. */
 char *cmg_read_text_file(const char *path, size_t limit, cmg_error *error);
 
+/* A file's bytes as they are. The caller frees `bytes`, which starts empty, on failure too. */
+bool cmg_read_file(const char *path, size_t limit, cmg_bytes *bytes, cmg_error *error);
+
 #endif
