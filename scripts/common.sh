@@ -1,0 +1,85 @@
+# shellcheck shell=bash
+# What the scripts share: where things are, Debian and Ubuntu packages, and building. Source it.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+BUILD=$(realpath -m "${CMG_BUILD:-$ROOT/build}")
+JOBS=$(env -u OMP_NUM_THREADS nproc)
+# Debian's python3-* packages serve only its own interpreter, which may not be first on PATH.
+export CMG_PYTHON=${CMG_PYTHON:-/usr/bin/python3}
+
+if ((EUID == 0)); then
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+fi
+
+die() {
+    echo "${0##*/}: $*" >&2
+    exit 1
+}
+
+is_installed() {
+    dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
+}
+
+is_offered() {
+    [[ $(LC_ALL=C apt-cache policy "$1" 2>/dev/null) == *'Candidate: '[0-9]* ]]
+}
+
+can_be_root() {
+    ((EUID == 0)) || command -v sudo >/dev/null
+}
+
+apt_get() {
+    local sudo=()
+    ((EUID == 0)) || sudo=(sudo)
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300 "$@"
+}
+
+# Installs those of the packages that are missing, and asks for no privileges if none is.
+install_packages() {
+    local package missing=()
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian or Ubuntu; going on as if these were installed: $*" >&2
+        return
+    fi
+    for package in "$@"; do
+        is_installed "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    can_be_root || die "sudo is missing; run this as root: apt-get install ${missing[*]}"
+    echo "Installing ${missing[*]}" >&2
+    # One unreachable source need not stop us: the packages may well come from another.
+    apt_get update >&2 || true
+    apt_get install -y --no-install-recommends "${missing[@]}" >&2
+}
+
+install_build_packages() {
+    install_packages gcc libc6-dev make cmake pkgconf libopenmpi-dev openmpi-bin libhdf5-dev \
+        libjansson-dev libxxhash-dev libxml2-dev liblzf-dev
+    if is_installed libmujoco-dev; then
+        return
+    fi
+    if ! { can_be_root && is_offered libmujoco-dev && install_packages libmujoco-dev; }; then
+        echo "Going on without libmujoco-dev, which only MuJoCo models need." >&2
+    fi
+}
+
+install_test_packages() {
+    install_packages libcmocka-dev python3 python3-pytest python3-pytest-xdist python3-numpy \
+        python3-scipy python3-h5py python3-xarray python3-netcdf4 python3-h5netcdf
+}
+
+# build DIRECTORY TARGET [CMAKE_OPTION]...
+build() {
+    cmake -S "$ROOT" -B "$1" --log-level=WARNING "${@:3}"
+    cmake --build "$1" --parallel "$JOBS" --target "$2"
+}
+
+run_unit_tests() {
+    (cd "$1" && ctest --parallel "$JOBS" --output-on-failure --no-tests=error)
+}
+
+# Prints a command as one would type it, and runs it.
+show_and_run() {
+    printf '\n$ %s\n' "$*"
+    "$@"
+}

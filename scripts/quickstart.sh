@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds cmg-batch, makes a demo dataset and labels it under mpirun.
+# Arguments go to CMake. CMG_BUILD names another build directory.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+install_build_packages
+build "$BUILD" cmg-batch "$@"
+
+here=$(realpath --relative-base="$PWD" "$BUILD")
+show_and_run "$here/cmg-batch" demo "$here/demo.h5" --force
+show_and_run mpirun "$here/cmg-batch" "$here/demo.h5" --force
+show_and_run "$here/cmg-batch" show "$here/demo.cmg.h5" --row 100
+
+printf '\nFor a dataset of your own, start with: %s inspect DATASET.h5\n' "$here/cmg-batch"
