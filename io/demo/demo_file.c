@@ -1,0 +1,87 @@
+#include "io/demo/demo_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "io/files.h"
+#include "io/h5_write.h"
+#include "io/scene/scene_file.h"
+
+struct cmg_demo_file {
+    const char *name;
+    int bodies;
+    hid_t file, data, group_creation;
+};
+
+static bool fail_writing(const cmg_demo_file *file, cmg_error *error) {
+    return cmg_fail_system(error, "%s cannot be written: %s; check the disk and its free space",
+                           file->name, cmg_h5_last_cause().text);
+}
+
+/* Without times in the file, the same seed gives the same bytes. */
+static bool create(cmg_demo_file *file, const char *path, cmg_error *error) {
+    hid_t access = cmg_h5_file_access();
+    hid_t creation = H5Pcreate(H5P_FILE_CREATE);
+    file->group_creation = H5Pcreate(H5P_GROUP_CREATE);
+    /* The groups of HDF5 1.8 stay quick with millions of members. */
+    if (H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18) >= 0 &&
+        H5Pset_obj_track_times(creation, false) >= 0 &&
+        H5Pset_obj_track_times(file->group_creation, false) >= 0)
+        file->file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
+    if (file->file >= 0 && cmg_h5_put_text_attribute(file->file, "scene", cmg_step_scene_text()))
+        file->data = H5Gcreate2(file->file, "data", H5P_DEFAULT, file->group_creation, H5P_DEFAULT);
+    bool ok = file->data >= 0 || fail_writing(file, error);
+    cmg_h5_close(creation);
+    cmg_h5_close(access);
+    return ok;
+}
+
+/* Only the values are counted, so the finished file is never shorter than this. */
+static bool reserve(const cmg_demo_file *file, const char *path, int64_t rows, cmg_error *error) {
+    double row_bytes = file->bodies * 7.0 * sizeof(float) + sizeof(double);
+    int64_t size = (int64_t)fmin((double)rows * row_bytes, 0x1p62);
+    int fd = open(path, O_WRONLY | O_CLOEXEC);
+    if (fd < 0)
+        return cmg_fail_write(file->name, errno, error);
+    bool ok = cmg_reserve_space(fd, size, file->name, error);
+    bool closed = close(fd) == 0;
+    return ok && (closed || cmg_fail_write(file->name, errno, error));
+}
+
+cmg_demo_file *cmg_demo_file_create(const char *path, const char *name, int bodies, int64_t rows,
+                                    cmg_error *error) {
+    cmg_demo_file *file = cmg_allocate(1, sizeof *file, error);
+    if (!file)
+        return NULL;
+    *file = (cmg_demo_file){name, bodies, H5I_INVALID_HID, H5I_INVALID_HID, H5I_INVALID_HID};
+    if (create(file, path, error) && reserve(file, path, rows, error))
+        return file;
+    cmg_demo_file_close(file, false, error);
+    return NULL;
+}
+
+bool cmg_demo_file_add(cmg_demo_file *file, int64_t number, size_t rows, const float *poses,
+                       const double *time, cmg_error *error) {
+    char name[32];
+    snprintf(name, sizeof name, "demo_%" PRId64, number);
+    hsize_t shape[] = {rows, (hsize_t)file->bodies, 7};
+    hid_t group = H5Gcreate2(file->data, name, H5P_DEFAULT, file->group_creation, H5P_DEFAULT);
+    bool ok = (group >= 0 && cmg_h5_put(group, "pose", H5T_NATIVE_FLOAT, 3, shape, poses) &&
+               cmg_h5_put(group, "time", H5T_NATIVE_DOUBLE, 1, shape, time)) ||
+              fail_writing(file, error);
+    cmg_h5_close(group);
+    return ok;
+}
+
+bool cmg_demo_file_close(cmg_demo_file *file, bool ok, cmg_error *error) {
+    cmg_h5_close(file->data);
+    cmg_h5_close(file->group_creation);
+    bool closed = file->file >= 0 && H5Fclose(file->file) >= 0;
+    ok = ok && (closed || fail_writing(file, error));
+    free(file);
+    return ok;
+}

@@ -1,0 +1,100 @@
+"""The demo command."""
+
+import json
+import resource
+
+import h5py
+import numpy as np
+import pytest
+
+from harness import cmg, refusal
+
+
+def read_episodes(path):
+    with h5py.File(path, "r") as file:
+        names = sorted(file["data"], key=lambda name: int(name.split("_")[1]))
+        return [(name, file["data"][name]["pose"][()], file["data"][name]["time"][()])
+                for name in names]
+
+
+def demo(path, *arguments):
+    cmg("demo", path, *arguments)
+    return read_episodes(path)
+
+
+def rows_of(episodes):
+    return np.concatenate([pose for _, pose, _ in episodes])
+
+
+def test_layout(tmp_path):
+    path = tmp_path / "demo.h5"
+    result = cmg("demo", path, "--rows", 50000)
+    assert "50,000 rows in 50 episodes" in result.stderr
+    assert f"cmg-batch {path}" in result.stderr
+    episodes = read_episodes(path)
+    assert [name for name, _, _ in episodes] == [f"demo_{k}" for k in range(50)]
+    for _, pose, time in episodes:
+        assert pose.dtype == np.float32 and pose.shape[1:] == (5, 7)
+        assert 300 <= len(pose) <= 2000
+        np.testing.assert_allclose(time, 0.01 * np.arange(len(pose)))
+    assert len(np.unique(rows_of(episodes).reshape(-1, 35), axis=0)) == 50000
+    with h5py.File(path, "r") as file:
+        bodies = json.loads(file.attrs["scene"])["bodies"]
+    assert [body["name"] for body in bodies] == ["M", "B", "L", "S", "P"]
+    assert (rows_of(episodes)[:, 2:] == np.float32([body["pose"] for body in bodies[2:]])).all()
+
+
+def test_motion_is_smooth(tmp_path):
+    for _, pose, time in demo(tmp_path / "demo.h5", "--rows", 50000):
+        speed = np.linalg.norm(np.diff(pose[:, :2, :3], axis=0), axis=2) / np.diff(time)[:, None]
+        assert speed.max() < 2
+
+
+@pytest.mark.parametrize("rows", [1, 2, 999, 1499, 1500, 2501])
+def test_rows_are_exact(tmp_path, rows):
+    poses = rows_of(demo(tmp_path / "demo.h5", "--rows", rows))
+    assert len(poses) == rows and np.isfinite(poses).all()
+
+
+def test_seed_decides_the_bytes(tmp_path):
+    for name, seed in [("a.h5", 1), ("b.h5", 1), ("c.h5", 2)]:
+        cmg("demo", tmp_path / name, "--rows", 3000, "--seed", seed)
+    assert (tmp_path / "a.h5").read_bytes() == (tmp_path / "b.h5").read_bytes()
+    first, other = (rows_of(read_episodes(tmp_path / name)) for name in ["a.h5", "c.h5"])
+    assert np.abs(first[0, 1, 0] - other[0, 1, 0]) > 0.001
+
+
+@pytest.mark.parametrize("rows, shards", [(20000, 7), (2500, 7), (2, 3)])
+def test_shards_hold_the_same_rows(tmp_path, rows, shards):
+    whole = demo(tmp_path / "whole.h5", "--rows", rows)
+    cmg("demo", tmp_path / "split.h5", "--rows", rows, "--shards", shards)
+    assert len(list((tmp_path / "split").iterdir())) == shards
+    split = sum((read_episodes(tmp_path / f"split/shard_{k}.h5") for k in range(shards)), [])
+    assert rows_of(split).tobytes() == rows_of(whole).tobytes()
+    assert len(whole) < shards or len(split) == len(whole)
+
+
+def test_only_force_replaces(tmp_path):
+    path = tmp_path / "demo.h5"
+    path.write_text("precious")
+    assert "--force" in refusal("demo", path)
+    assert path.read_text() == "precious"
+    assert len(rows_of(demo(path, "--rows", 5, "--force"))) == 5
+
+
+def test_force_leaves_no_old_shard(tmp_path):
+    cmg("demo", tmp_path / "d", "--rows", 10, "--shards", 4)
+    (tmp_path / "d" / "notes.txt").touch()
+    assert "--force" in refusal("demo", tmp_path / "d", "--shards", 2)
+    cmg("demo", tmp_path / "d", "--rows", 10, "--shards", 2, "--force")
+    names = sorted(path.name for path in (tmp_path / "d").iterdir())
+    assert names == ["notes.txt", "shard_0.h5", "shard_1.h5"]
+
+
+@pytest.mark.parametrize("shards, limit", [(1, 100000), (3, 100000), (1, 148 * 10000 + 10)])
+def test_a_full_disk_leaves_nothing(tmp_path, shards, limit):
+    message = refusal(
+        "demo", tmp_path / "d.h5", "--rows", 10000, "--shards", shards, status=1,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+    assert "space" in message
+    assert not list(tmp_path.iterdir())
