@@ -4,10 +4,10 @@ function(cmg_lane_library name build)
   set(neon -DCMG_LANES=4 -DCMG_USE_NEON)
   set(avx2 -DCMG_LANES=8 -mavx2)
   set(avx512 -DCMG_LANES=16 -mavx512f -mavx512dq -mavx512vl -mavx512bw)
-  # For tests: the width of AVX-512 on any processor. Its vectors cross no library's interface.
-  set(wide -DCMG_LANES=16 -Wno-psabi)
+  set(wide -DCMG_LANES=16) # for tests: the width of AVX-512 on any processor
   add_library(${name}_${build} OBJECT ${ARGN})
-  target_compile_options(${name}_${build} PRIVATE -DCMG_BUILD=${build} ${${build}})
+  # Vectors wider than a register pass only within one build, so their calling convention is moot.
+  target_compile_options(${name}_${build} PRIVATE -DCMG_BUILD=${build} ${${build}} -Wno-psabi)
   set_target_properties(${name}_${build} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endfunction()
 

@@ -3,6 +3,35 @@
 #define CMG_CORE_KERNELS_PLAN_H
 
 #include "core/catalog.h"
+#include "core/pose.h"
+
+typedef struct {
+    cmg_shape_type type;
+    int index;    /* in the scene */
+    int features; /* six for a split box, otherwise one */
+    bool paired;  /* it is in some shape pair */
+    bool precise; /* placed in double: a plane, or a shape that is off its body's frame */
+    /* The least box around the shape along its own axes: its half extents, its centre in the
+     * shape's frame, and its pose in the body's. Only a convex shape is off centre. */
+    float half[3];
+    double centre[3];
+    cmg_frame offset;
+    float radius, half_length, cutoff;
+    float tolerance; /* its share of a gap's error */
+} cmg_shape_plan;
+
+typedef struct {
+    bool paired, precise;    /* some shape of it is */
+    float cutoff, tolerance; /* the greatest of its shapes' */
+} cmg_body_plan;
+
+struct cmg_tile_plan {
+    cmg_body_plan *bodies;
+    cmg_shape_plan *shapes;
+    /* The band is band_start <= gap < band_end in float, which picks the same gaps as comparing
+     * with the two epsilons in double. */
+    float band_start, band_end;
+};
 
 /* Every other member of the catalog is set by then. */
 cmg_tile_plan *cmg_tile_plan_new(const cmg_catalog *catalog, cmg_error *error);

@@ -1,0 +1,150 @@
+/* Each template's gap: the least over its shape pairs, and at most max_gap.
+ *
+ * A gap starts at max_gap and shape pairs lower it. A pair is skipped only if bounds show, with
+ * room for every rounding, that it could lower nothing. So skipping changes no bit. */
+#include "core/kernels/lanes/bounds.h"
+#include "core/kernels/lanes/kernels.h"
+
+/* A pair that is missing here is looked up the other way round. Only two boxes both have several
+ * features, so exchanging the shapes never reorders their gaps. */
+static gap_kernel *const KERNELS[CMG_SHAPE_TYPE_COUNT][CMG_SHAPE_TYPE_COUNT] = {
+    [CMG_SPHERE][CMG_SPHERE] = CMG_PER_ISA(cmg_sphere_sphere),
+    [CMG_BOX][CMG_SPHERE] = CMG_PER_ISA(cmg_box_sphere),
+    [CMG_BOX][CMG_BOX] = CMG_PER_ISA(cmg_box_box),
+    [CMG_BOX][CMG_RECTANGLE] = CMG_PER_ISA(cmg_box_rectangle),
+    [CMG_RECTANGLE][CMG_SPHERE] = CMG_PER_ISA(cmg_box_sphere),
+    [CMG_RECTANGLE][CMG_RECTANGLE] = CMG_PER_ISA(cmg_box_rectangle),
+    [CMG_PLANE][CMG_SPHERE] = CMG_PER_ISA(cmg_plane_sphere),
+    [CMG_PLANE][CMG_BOX] = CMG_PER_ISA(cmg_plane_box),
+    [CMG_PLANE][CMG_RECTANGLE] = CMG_PER_ISA(cmg_plane_box),
+};
+
+CMG_INLINE bool run_kernel(const tile_lanes *tile, const shape_lanes *a, const shape_lanes *b,
+                           floats limit, floats *gaps) {
+    gap_kernel *kernel = KERNELS[a->plan->type][b->plan->type];
+    if (kernel)
+        return kernel(tile, a, b, limit, gaps);
+    kernel = KERNELS[b->plan->type][a->plan->type];
+    if (kernel)
+        return kernel(tile, b, a, limit, gaps);
+    return CMG_PER_ISA(cmg_convex_pair)(tile, a, b, limit, gaps);
+}
+
+/* The templates of one shape pair: `rows` runs of `columns`, `stride` apart. */
+typedef struct {
+    floats *first;
+    int rows, columns, stride;
+} gap_block;
+
+/* What a bound has to exceed to show that no gap of the block can be lowered. */
+CMG_INLINE floats block_limit(gap_block block, float tolerance) {
+    floats greatest = block.first[0];
+    for (int row = 0; row < block.rows; row++)
+        for (int column = 0; column < block.columns; column++)
+            greatest = greater(greatest, block.first[row * block.stride + column]);
+    return greatest + (magnitude(greatest) * 1e-5F + 2 * tolerance);
+}
+
+/* The lanes in which shapes within these bounds may have a gap of `limit` or less. Shapes overlap
+ * by no more than their bounds do on any axis, so this holds for a negative limit too. */
+CMG_INLINE ints bounds_within(const aabb *a, const aabb *b, floats limit) {
+    const floats zero = {0};
+    floats widest = splat(-INFINITY), squared = zero;
+    UNROLLED
+    for (int k = 0; k < 3; k++) {
+        floats apart = greater(a->lower[k] - b->upper[k], b->lower[k] - a->upper[k]);
+        widest = greater(widest, apart);
+        squared += square(greater(apart, zero));
+    }
+    return (widest <= limit) & (squared <= square(limit));
+}
+
+static double centre_distance(const shape_lanes *a, const shape_lanes *b, int lane) {
+    if (is_plane(a) || is_plane(b))
+        return is_plane(a) ? centre_height(a, b)[lane] : centre_height(b, a)[lane];
+    double distance = 0;
+    for (int k = 0; k < 3; k++) {
+        double between = b->body->position[k][lane] - a->body->position[k][lane];
+        distance += between * between;
+    }
+    return sqrt(distance);
+}
+
+/* Lowers the gaps in the lanes where the shapes are REMOTE, and returns those lanes. */
+static ints lower_remote_gaps(const shape_lanes *a, const shape_lanes *b, gap_block block) {
+    floats distance = {0};
+    for (int lane = 0; lane < CMG_LANES; lane++)
+        distance[lane] = (float)centre_distance(a, b, lane);
+    ints remote = magnitude(distance) > REMOTE;
+    for (int row = 0; row < block.rows; row++) {
+        for (int column = 0; column < block.columns; column++) {
+            floats *gap = &block.first[row * block.stride + column];
+            *gap = choose(remote, lesser(distance, *gap), *gap);
+        }
+    }
+    return remote;
+}
+
+CMG_INLINE void lower_gaps(const tile_lanes *tile, const shape_lanes *a, const shape_lanes *b,
+                           gap_block block) {
+    floats limit = block_limit(block, a->plan->tolerance + b->plan->tolerance);
+    ints wanted = tile->live;
+    if (!is_plane(a) && !is_plane(b))
+        wanted &= bounds_within(&a->bounds, &b->bounds, limit);
+    if (tile->remote)
+        wanted &= ~lower_remote_gaps(a, b, block);
+    floats gaps[CMG_FACE_COUNT * CMG_FACE_COUNT];
+    if (!any_lane(wanted) || !run_kernel(tile, a, b, choose(wanted, limit, splat(-INFINITY)), gaps))
+        return;
+    for (int row = 0; row < block.rows; row++) {
+        for (int column = 0; column < block.columns; column++) {
+            floats *gap = &block.first[row * block.stride + column];
+            *gap = choose(wanted, lesser(gaps[row * block.columns + column], *gap), *gap);
+        }
+    }
+}
+
+/* Whether something of body A within the bounds may lower a gap of the block by meeting the
+ * compound body B. */
+static bool body_within(const tile_lanes *tile, const cmg_catalog_pair *pair, const aabb *bounds,
+                        gap_block block) {
+    const cmg_body_plan *plans = tile->catalog->plan->bodies;
+    floats limit = block_limit(block, plans[pair->a].tolerance + plans[pair->b].tolerance);
+    return any_lane(tile->live & bounds_within(bounds, &tile->bodies[pair->b].bounds, limit));
+}
+
+static void find_pair_gaps(const tile_lanes *tile, const cmg_catalog_pair *pair) {
+    const cmg_catalog *catalog = tile->catalog;
+    floats *gaps = tile->gaps + pair->first_template;
+    int stride = catalog->bodies[pair->b].feature_count;
+    bool compound = is_compound(tile, pair->b);
+    if (compound && is_compound(tile, pair->a) &&
+        !body_within(tile, pair, &tile->bodies[pair->a].bounds, (gap_block){gaps, 1, 1, 1}))
+        return;
+    const cmg_shape_pair *next = catalog->shape_pairs + pair->first_shape_pair;
+    for (const cmg_shape_pair *end = next + pair->shape_pair_count; next < end;) {
+        const cmg_shape_pair *run = next;
+        next = end_of_run(run, end);
+        const shape_lanes *a = &tile->shapes[run->a];
+        floats *first = gaps + (ptrdiff_t)catalog->shapes[run->a].feature * stride;
+        gap_block block = {first, a->plan->features, stride, stride};
+        if (compound && !is_plane(a) && !body_within(tile, pair, &a->bounds, block))
+            continue;
+        for (; run < next; run++) {
+            const shape_lanes *b = &tile->shapes[run->b];
+            block.first = first + catalog->shapes[run->b].feature;
+            block.columns = b->plan->features;
+            lower_gaps(tile, a, b, block);
+        }
+    }
+}
+
+void CMG_PER_ISA(cmg_find_gaps)(tile_lanes *tile) {
+    const cmg_catalog *catalog = tile->catalog;
+    floats max_gap = splat(catalog->max_gap), *gaps = tile->gaps;
+    for (int id = 0, count = catalog->template_count; id < count; id++)
+        gaps[id] = max_gap;
+    for (int i = 0; i < catalog->pair_count; i++)
+        if (catalog->pairs[i].shape_pair_count > 0)
+            find_pair_gaps(tile, &catalog->pairs[i]);
+}

@@ -1,0 +1,93 @@
+/* A tile: as many rows as a vector has lanes, one row in each, on their way to labels.
+ *
+ * Work may be skipped when no lane needs it, but a lane's values never depend on another's. The
+ * lanes that are not live may hold anything. */
+#ifndef CMG_CORE_KERNELS_LANES_TILE_H
+#define CMG_CORE_KERNELS_LANES_TILE_H
+
+#include "core/kernels/builds.h"
+#include "core/kernels/lanes/vectors.h"
+#include "core/kernels/pair_heap.h"
+#include "core/kernels/plan.h"
+
+/* Shapes further apart than this count as points: their sizes are below a gap's last bit, and the
+ * squares of such distances come close to overflowing a float. */
+#define REMOTE 1e15F
+
+typedef struct {
+    floats lower[3], upper[3];
+} aabb;
+
+typedef struct {
+    doubles position[3];
+    aabb bounds; /* around its shapes' bounds; set only if it has several shapes */
+} body_lanes;
+
+/* All vectors are along the world's axes. */
+typedef struct {
+    const cmg_shape_plan *plan;
+    const body_lanes *body;
+    unsigned loose;    /* the lanes whose bounds are not yet tight, as from mask_bits */
+    doubles shift[3];  /* from the body's position to the shape's centre */
+    floats axes[3][3]; /* the shape's x, y and z */
+    union {
+        aabb bounds;
+        doubles normal[3]; /* of a plane */
+    };
+} shape_lanes;
+
+_Static_assert(sizeof(body_lanes) <= CMG_BODY_VECTORS * sizeof(floats), "scratch too small");
+_Static_assert(sizeof(shape_lanes) <= CMG_SHAPE_VECTORS * sizeof(floats), "scratch too small");
+
+typedef struct {
+    ints live; /* the lanes that hold a valid row */
+    const cmg_catalog *catalog;
+    const cmg_poses *poses;
+    size_t first_row;
+    int rows;
+    bool remote; /* some shapes may be REMOTE from each other */
+    body_lanes *bodies;
+    shape_lanes *shapes;
+    floats *gaps; /* one for each template */
+} tile_lanes;
+
+/* The steps, in their order. Fixed bodies are placed once, for all the tiles that follow. */
+void CMG_PER_ISA(cmg_place_fixed_bodies)(tile_lanes *tile);
+void CMG_PER_ISA(cmg_place_recorded_bodies)(tile_lanes *tile);
+/* Counts each lane's candidate pairs, and adds them to its heap unless `heaps` is NULL. */
+ints CMG_PER_ISA(cmg_find_candidates)(tile_lanes *tile, cmg_pair_heap *heaps);
+void CMG_PER_ISA(cmg_find_gaps)(tile_lanes *tile);
+void CMG_PER_ISA(cmg_store_labels)(const tile_lanes *tile, ints candidates,
+                                   const cmg_labels *labels);
+
+CMG_INLINE bool is_plane(const shape_lanes *shape) {
+    return shape->plan->type == CMG_PLANE;
+}
+
+/* From a's centre to b's. Subtracting before narrowing keeps the accuracy far from the origin. */
+CMG_INLINE void displacement(const shape_lanes *a, const shape_lanes *b, floats result[3]) {
+    bool shifted = a->plan->precise || b->plan->precise;
+    UNROLLED
+    for (int k = 0; k < 3; k++) {
+        doubles between = b->body->position[k] - a->body->position[k];
+        result[k] = shifted ? narrow(between + (b->shift[k] - a->shift[k])) : narrow(between);
+    }
+}
+
+/* The height above a plane of position + shift. Working in eighths keeps every sum finite. */
+CMG_INLINE doubles height_above(const shape_lanes *plane, const doubles position[3],
+                                const doubles shift[3]) {
+    doubles height = {0};
+    UNROLLED
+    for (int k = 0; k < 3; k++) {
+        doubles between = position[k] * 0.125 - plane->body->position[k] * 0.125;
+        height += plane->normal[k] * (between + (shift[k] - plane->shift[k]) * 0.125);
+    }
+    return height * 8;
+}
+
+CMG_INLINE doubles centre_height(const shape_lanes *plane, const shape_lanes *shape) {
+    return height_above(plane, shape->body->position, shape->shift);
+}
+
+#endif

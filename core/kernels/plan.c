@@ -1,0 +1,118 @@
+#include "core/kernels/plan.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The promised accuracy of a gap, for shapes that reach up to a metre from their centres. */
+static const double TOLERANCE = 2e-6, CONVEX_TOLERANCE = 1e-5;
+
+static void bound_vertices(const cmg_shape *shape, double centre[3], double half[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        double low = INFINITY, high = -INFINITY;
+        for (int i = 0; i < shape->vertex_count; i++) {
+            double value = shape->vertices[3 * i + axis];
+            low = value < low ? value : low;
+            high = value > high ? value : high;
+        }
+        centre[axis] = (low + high) / 2;
+        half[axis] = (high - low) / 2;
+    }
+}
+
+static void bound_shape(const cmg_shape *shape, double centre[3], double half[3]) {
+    switch (shape->type) {
+    case CMG_BOX:
+    case CMG_RECTANGLE:
+        half[0] = shape->half_extents[0];
+        half[1] = shape->half_extents[1];
+        half[2] = shape->type == CMG_BOX ? shape->half_extents[2] : 0;
+        break;
+    case CMG_SPHERE:
+        half[0] = half[1] = half[2] = shape->radius;
+        break;
+    case CMG_CAPSULE:
+    case CMG_CYLINDER:
+        half[0] = half[1] = shape->radius;
+        half[2] = shape->half_length + (shape->type == CMG_CAPSULE ? shape->radius : 0);
+        break;
+    case CMG_CONVEX:
+        bound_vertices(shape, centre, half);
+        break;
+    default:
+        break;
+    }
+}
+
+static bool is_identity(const cmg_pose *pose) {
+    for (int axis = 0; axis < 3; axis++)
+        if (pose->position[axis] != 0 || pose->quaternion[1 + axis] != 0)
+            return false;
+    return true;
+}
+
+static cmg_shape_plan plan_shape(const cmg_catalog *catalog, int index) {
+    const cmg_shape *shape = &catalog->scene->shapes[index];
+    cmg_shape_plan plan = {.type = shape->type,
+                           .index = index,
+                           .features = catalog->shapes[index].split ? CMG_FACE_COUNT : 1,
+                           .radius = (float)shape->radius,
+                           .half_length = (float)shape->half_length,
+                           .cutoff = catalog->shapes[index].cutoff};
+    double half[3] = {0}, scale = 1;
+    bound_shape(shape, plan.centre, half);
+    cmg_pose centre = CMG_IDENTITY_POSE;
+    for (int axis = 0; axis < 3; axis++) {
+        centre.position[axis] = plan.centre[axis];
+        plan.half[axis] = (float)half[axis];
+        scale = fmax(scale, half[axis]);
+    }
+    cmg_pose offset = cmg_compose_poses(&shape->offset, &centre);
+    plan.offset = cmg_pose_frame(&offset);
+    plan.precise = shape->type == CMG_PLANE || !is_identity(&offset);
+    bool iterated = shape->type == CMG_CYLINDER || shape->type == CMG_CONVEX;
+    plan.tolerance = (float)(scale * (iterated ? CONVEX_TOLERANCE : TOLERANCE));
+    return plan;
+}
+
+static void fill_plan(const cmg_catalog *catalog, cmg_tile_plan *plan) {
+    for (int i = 0; i < catalog->scene->shape_count; i++)
+        plan->shapes[i] = plan_shape(catalog, i);
+    for (int i = 0; i < catalog->shape_pair_count; i++) {
+        plan->shapes[catalog->shape_pairs[i].a].paired = true;
+        plan->shapes[catalog->shape_pairs[i].b].paired = true;
+    }
+    for (int i = 0; i < catalog->scene->shape_count; i++) {
+        const cmg_shape_plan *shape = &plan->shapes[i];
+        cmg_body_plan *body = &plan->bodies[catalog->shapes[i].body];
+        if (!shape->paired)
+            continue;
+        body->paired = true;
+        body->precise |= shape->precise;
+        body->cutoff = fmaxf(body->cutoff, shape->cutoff);
+        body->tolerance = fmaxf(body->tolerance, shape->tolerance);
+    }
+    plan->band_start = cmg_round_up(-catalog->epsilon_pen);
+    plan->band_end = cmg_round_up(catalog->epsilon_on);
+}
+
+cmg_tile_plan *cmg_tile_plan_new(const cmg_catalog *catalog, cmg_error *error) {
+    cmg_tile_plan *plan = cmg_allocate(1, sizeof *plan, error);
+    if (!plan)
+        return NULL;
+    plan->bodies = cmg_allocate((size_t)catalog->scene->body_count, sizeof *plan->bodies, error);
+    plan->shapes = cmg_allocate((size_t)catalog->scene->shape_count, sizeof *plan->shapes, error);
+    if (!plan->bodies || !plan->shapes) {
+        cmg_tile_plan_free(plan);
+        return NULL;
+    }
+    fill_plan(catalog, plan);
+    return plan;
+}
+
+void cmg_tile_plan_free(cmg_tile_plan *plan) {
+    if (!plan)
+        return;
+    free(plan->bodies);
+    free(plan->shapes);
+    free(plan);
+}
