@@ -2,7 +2,8 @@
 # What the scripts share: where things are, Debian and Ubuntu packages, and building. Source it.
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-BUILD=$(realpath -m "${CMG_BUILD:-$ROOT/build}")
+CMG_BUILD=$(realpath -m "${CMG_BUILD:-$ROOT/build}")
+export CMG_BUILD
 JOBS=$(env -u OMP_NUM_THREADS nproc)
 # Debian's python3-* packages serve only its own interpreter, which may not be first on PATH.
 export CMG_PYTHON=${CMG_PYTHON:-/usr/bin/python3}
@@ -54,7 +55,7 @@ install_packages() {
 
 install_build_packages() {
     install_packages gcc libc6-dev make cmake pkgconf libopenmpi-dev openmpi-bin libhdf5-dev \
-        libjansson-dev libxxhash-dev libxml2-dev liblzf-dev
+        libjansson-dev libxxhash-dev libxml2-dev liblzf-dev libdeflate-dev
     if is_installed libmujoco-dev; then
         return
     fi
@@ -76,6 +77,21 @@ build() {
 
 run_unit_tests() {
     (cd "$1" && ctest --parallel "$JOBS" --output-on-failure --no-tests=error)
+}
+
+run_pytest() {
+    (cd "$ROOT" && PYTHONPATH=tests/e2e "$CMG_PYTHON" -m pytest -q -rs "$@")
+}
+
+require_root() {
+    ((EUID == 0)) || die "this test needs root; run it with sudo"
+}
+
+# Runs a function of this script in new network, process, mount and host-name namespaces. Nothing
+# outside can be reached from there, and when it returns the kernel ends whatever it started.
+isolated() {
+    ROOT=$ROOT unshare --net --pid --uts --fork --mount-proc --kill-child \
+        bash -euo pipefail -c "$(declare -f); $1" "$0"
 }
 
 # Prints a command as one would type it, and runs it.

@@ -6,9 +6,9 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 install_build_packages
-build "$BUILD" cmg-batch "$@"
+build "$CMG_BUILD" cmg-batch "$@"
 
-here=$(realpath --relative-base="$PWD" "$BUILD")
+here=$(realpath --relative-base="$PWD" "$CMG_BUILD")
 show_and_run "$here/cmg-batch" demo "$here/demo.h5" --force
 show_and_run mpirun "$here/cmg-batch" "$here/demo.h5" --force
 show_and_run "$here/cmg-batch" show "$here/demo.cmg.h5" --row 100

@@ -7,9 +7,8 @@ source "$(dirname "$0")/common.sh"
 
 install_build_packages
 install_test_packages
-build "$BUILD" all -DCMG_TESTS=ON "$@"
-run_unit_tests "$BUILD"
+build "$CMG_BUILD" all -DCMG_TESTS=ON "$@"
+run_unit_tests "$CMG_BUILD"
 
-cd "$ROOT"
 # Each test starts ranks of its own, so more workers than this gain nothing.
-CMG_BUILD=$BUILD "$CMG_PYTHON" -m pytest -q -rs --numprocesses $((JOBS < 8 ? JOBS : 8)) tests/e2e
+run_pytest --numprocesses $((JOBS < 8 ? JOBS : 8)) tests/e2e
