@@ -10,7 +10,7 @@ enum { BATCH = 64 };
 static const uint64_t TAG = 0xffffffff00000000U;
 
 bool cmg_formations_init(cmg_formations *table, size_t members, cmg_error *error) {
-    size_t words = members ? (members + 63) / 64 : 1;
+    size_t words = cmg_key_words(members);
     int64_t limit = CMG_MAX_FORMATION_BITS / (int64_t)(64 * words);
     *table = (cmg_formations){
         .members = members,

@@ -23,6 +23,10 @@ typedef struct {
 bool cmg_formations_init(cmg_formations *table, size_t members, cmg_error *error);
 void cmg_formations_free(cmg_formations *table);
 
+static inline size_t cmg_key_words(size_t members) {
+    return members ? (members + 63) / 64 : 1;
+}
+
 /* Between one byte, 0 or 1, for each member, and a key. */
 void cmg_pack_key(const uint8_t *bits, size_t members, uint64_t *key);
 void cmg_unpack_key(const uint64_t *key, size_t members, uint8_t *bits);

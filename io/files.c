@@ -22,6 +22,23 @@ char *cmg_path_join(const char *directory, const char *path, cmg_error *error) {
     return cmg_format(error, "%s%s%s", directory, has_slash ? "" : "/", path);
 }
 
+char *cmg_path_absolute(const char *path, cmg_error *error) {
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    bool nameless = !*name || strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
+    char *directory = nameless ? cmg_format(error, "%s", path) : cmg_path_directory(path, error);
+    char *real = directory ? realpath(directory, NULL) : NULL;
+    if (directory && !real)
+        cmg_fail(error, "%s: %s: %s; check the path, or make that directory", path, directory,
+                 strerror(errno));
+    free(directory);
+    if (!real || nameless)
+        return real;
+    char *absolute = cmg_path_join(real, name, error);
+    free(real);
+    return absolute;
+}
+
 char *cmg_path_between(const char *directory, const char *path, cmg_error *error) {
     size_t shared = 0; /* where the last part that they share ends */
     for (size_t i = 0;; i++) {
@@ -121,6 +138,13 @@ bool cmg_publish(const char *temporary, const char *path, cmg_error *error) {
     return sync_path(temporary, error) &&
            (rename(temporary, path) == 0 || cmg_fail_write(path, errno, error)) &&
            cmg_sync_directory_of(path, error);
+}
+
+int cmg_open_for_reading(const char *path, cmg_error *error) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        cmg_fail(error, "%s: %s; check the path and its permissions", path, strerror(errno));
+    return fd;
 }
 
 bool cmg_read_at(int fd, void *data, size_t size, int64_t offset, const char *path,

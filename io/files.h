@@ -10,6 +10,8 @@
 char *cmg_path_directory(const char *path, cmg_error *error);
 /* `path` itself if it is absolute. */
 char *cmg_path_join(const char *directory, const char *path, cmg_error *error);
+/* Absolute, with links resolved in all but its last part, which need not exist. */
+char *cmg_path_absolute(const char *path, cmg_error *error);
 /* The way from `directory` to `path`; both are absolute, with links resolved. */
 char *cmg_path_between(const char *directory, const char *path, cmg_error *error);
 
@@ -29,6 +31,9 @@ bool cmg_sync_directory_of(const char *path, cmg_error *error);
 
 /* False, with the message for a failed write whose errno is `cause`. */
 bool cmg_fail_write(const char *path, int cause, cmg_error *error);
+
+/* A descriptor, or -1. */
+int cmg_open_for_reading(const char *path, cmg_error *error);
 
 /* All `size` bytes or an error; `path` is for the message. */
 bool cmg_read_at(int fd, void *data, size_t size, int64_t offset, const char *path,

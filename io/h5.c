@@ -110,8 +110,13 @@ hid_t cmg_h5_open(const char *path, cmg_error *error) {
 }
 
 void cmg_h5_close(hid_t id) {
-    if (id > 0)
-        H5Idec_ref(id);
+    if (id <= 0)
+        return;
+    /* Every call clears the error stack, so set aside one that holds a cause. */
+    hid_t stack = H5Eget_num(H5E_DEFAULT) > 0 ? H5Eget_current_stack() : H5I_INVALID_HID;
+    H5Idec_ref(id);
+    if (stack >= 0)
+        H5Eset_current_stack(stack);
 }
 
 bool cmg_h5_exists(hid_t location, const char *path) {

@@ -25,7 +25,7 @@ hid_t cmg_h5_file_access(void);
  * short, open for writing elsewhere or from a newer HDF5. */
 hid_t cmg_h5_open(const char *path, cmg_error *error);
 
-/* Closes an identifier of any kind, and ignores a negative one. */
+/* Closes an identifier of any kind, and ignores a negative one. The last cause survives it. */
 void cmg_h5_close(hid_t id);
 
 /* Whether every part of the path exists and leads to an object. */

@@ -17,26 +17,19 @@ hid_t cmg_h5_string_type(void) {
     return H5I_INVALID_HID;
 }
 
-/* Closes two identifiers and keeps the error stack, so that the caller can still ask the cause. */
-static void tidy(hid_t first, hid_t second) {
-    hid_t stack = H5Eget_current_stack();
-    cmg_h5_close(first);
-    cmg_h5_close(second);
-    H5Eset_current_stack(stack);
-}
-
 bool cmg_h5_put_attribute(hid_t object, const char *name, hid_t type, const void *value) {
     hid_t space = H5Screate(H5S_SCALAR);
     hid_t attribute = H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
     bool ok = attribute >= 0 && H5Awrite(attribute, type, value) >= 0;
-    tidy(attribute, space);
+    cmg_h5_close(attribute);
+    cmg_h5_close(space);
     return ok;
 }
 
 bool cmg_h5_put_text_attribute(hid_t object, const char *name, const char *text) {
     hid_t type = cmg_h5_string_type();
     bool ok = cmg_h5_put_attribute(object, name, type, &text);
-    tidy(type, H5I_INVALID_HID);
+    cmg_h5_close(type);
     return ok;
 }
 
@@ -49,7 +42,8 @@ static hid_t create(hid_t group, const char *name, hid_t type, int rank, const h
                           H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER) >= 0));
     hid_t dataset = ok ? H5Dcreate2(group, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT)
                        : H5I_INVALID_HID;
-    tidy(properties, space);
+    cmg_h5_close(properties);
+    cmg_h5_close(space);
     return dataset;
 }
 
@@ -68,7 +62,7 @@ bool cmg_h5_put(hid_t group, const char *name, hid_t type, int rank, const hsize
     if (is_empty(rank, shape) ||
         H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0)
         return H5Dclose(dataset) >= 0;
-    tidy(dataset, H5I_INVALID_HID);
+    cmg_h5_close(dataset);
     return false;
 }
 

@@ -42,7 +42,8 @@ typedef struct {
     cmg_strings shape;            /* "body:shape"; with candidate pairs */
     int32_t *template_pair, *pair_body;
 
-    /* A part lists the episodes that it has rows of, and its offsets count its own rows. */
+    /* A part lists only its own episodes, its offsets count its own rows, and the texts of scenes
+     * that it does not use are empty. */
     cmg_strings episode_file, episode_name;
     int64_t *episode_offset;
     int32_t *episode_scene;
@@ -55,7 +56,8 @@ typedef struct {
     int64_t first_episode;         /* the index there of its first episode */
     int64_t first_episode_row;     /* rows of that episode that lie in earlier parts */
 
-    /* The options that say how the inputs were read; NULL where none was given. */
+    /* The options that say how the inputs were read; NULL where none was given. Like episode_file,
+     * paths are relative to the label file. */
     char *scene_option, *dataset_option;
     int64_t quaternion_option;
     cmg_strings mesh_dirs, pair_globs;
@@ -66,6 +68,9 @@ void cmg_label_header_free(cmg_label_header *header);
 size_t cmg_tensor_row_bytes(const cmg_label_header *header, cmg_tensor tensor);
 /* The bytes of all the tensors but candidate_pair, whose size only the run can tell. */
 double cmg_label_bytes(const cmg_label_header *header);
+int64_t cmg_block_count(const cmg_label_header *header);
+/* The rows in a block: block_rows, or fewer in the last. */
+size_t cmg_block_length(const cmg_label_header *header, int64_t block);
 
 /* The contacts that occur, and rows to draw. Examples stand for the distinct combinations of band
  * and contacts; when there are too many, the commoner ones are the likelier to be kept. */
@@ -105,8 +110,12 @@ bool cmg_label_file_blocks(const cmg_label_file *file, int64_t first, size_t cou
 /* For the caller to free. */
 char *cmg_label_file_scene_text(const cmg_label_file *file, int32_t scene, cmg_error *error);
 
-/* Compares every attribute, and every dataset but the tensors, with its stored checksum. */
-bool cmg_label_file_check_tables(const cmg_label_file *file, cmg_error *error);
+/* Compares every byte outside the tensors and the block records with the checksum in internal/seal:
+ * tables, attributes and HDF5's own metadata. It parses little, so it can come before opening. */
+bool cmg_check_label_seal(const char *path, cmg_error *error);
+
+/* A path that the file stores, as an absolute one for the caller to free. */
+char *cmg_label_file_locate(const cmg_label_file *file, const char *stored, cmg_error *error);
 
 /* The episode that holds a row, given offsets [count + 1]. */
 int64_t cmg_episode_of_row(const int64_t *offsets, int64_t count, int64_t row);

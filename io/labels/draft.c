@@ -1,0 +1,158 @@
+#include "io/labels/draft.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "io/files.h"
+#include "io/labels/read.h"
+
+bool cmg_draft_init(cmg_draft *draft, const char *output, const cmg_label_header *header,
+                    cmg_error *error) {
+    *draft = (cmg_draft){.header = header,
+                         .output = output,
+                         .path = cmg_format(error, "%s.partial", output),
+                         .undo = cmg_format(error, "%s.partial.undo", output),
+                         .spare = cmg_format(error, "%s.partial.new", output),
+                         .fd = -1};
+    return draft->path && draft->undo && draft->spare;
+}
+
+void cmg_draft_free(cmg_draft *draft) {
+    if (draft->path && draft->fd >= 0)
+        close(draft->fd);
+    free(draft->path);
+    free(draft->undo);
+    free(draft->spare);
+    *draft = (cmg_draft){.fd = -1};
+}
+
+static bool holds(hid_t group, const char *name, hid_t type, uint64_t expected) {
+    uint64_t value;
+    return cmg_h5_number_attribute(group, name, type, &value) && value == expected;
+}
+
+bool cmg_is_same_run(const char *path, const cmg_label_header *header) {
+    cmg_error ignored;
+    hid_t file = cmg_h5_open(path, &ignored);
+    hid_t group = file < 0 ? H5I_INVALID_HID : H5Gopen2(file, "internal", H5P_DEFAULT);
+    bool same = group >= 0 &&
+                holds(group, "fingerprint_low", H5T_NATIVE_UINT64, header->fingerprint.words[0]) &&
+                holds(group, "fingerprint_high", H5T_NATIVE_UINT64, header->fingerprint.words[1]) &&
+                holds(group, "block_rows", H5T_NATIVE_INT64, (uint64_t)header->block_rows) &&
+                holds(group, "part", H5T_NATIVE_INT64, (uint64_t)header->part) &&
+                holds(group, "part_count", H5T_NATIVE_INT64, (uint64_t)header->part_count);
+    cmg_h5_close(group);
+    cmg_h5_close(file);
+    return same;
+}
+
+static bool remove_file(const char *path, cmg_error *error) {
+    return !cmg_path_exists(path) || ((unlink(path) == 0 || cmg_fail_write(path, errno, error)) &&
+                                      cmg_sync_directory_of(path, error));
+}
+
+bool cmg_draft_recover(cmg_draft *draft, cmg_error *error) {
+    if (cmg_path_exists(draft->undo) && cmg_path_exists(draft->path) &&
+        !(cmg_draft_open(draft, error) &&
+          cmg_apply_undo(draft->fd, draft->path, draft->undo, error) &&
+          cmg_draft_close(draft, error)))
+        return false;
+    return remove_file(draft->undo, error) && remove_file(draft->spare, error);
+}
+
+/* Laying a dataset out only makes the file longer; it takes no space. */
+static bool reserve(const char *path, const char *output, cmg_error *error) {
+    int fd = open(path, O_RDWR | O_CLOEXEC);
+    if (fd < 0)
+        return cmg_fail_write(path, errno, error);
+    bool ok = cmg_reserve_space(fd, lseek(fd, 0, SEEK_END), output, error);
+    return (close(fd) == 0 || !ok || cmg_fail_write(path, errno, error)) && ok;
+}
+
+bool cmg_draft_create(cmg_draft *draft, cmg_scene_texts scenes, cmg_error *error) {
+    bool ok = remove_file(draft->path, error) &&
+              cmg_write_header(draft->spare, draft->header, scenes, error) &&
+              reserve(draft->spare, draft->output, error) &&
+              cmg_publish(draft->spare, draft->path, error);
+    if (!ok)
+        unlink(draft->spare);
+    return ok;
+}
+
+bool cmg_draft_add_tables(cmg_draft *draft, const cmg_label_tables *tables,
+                          const uint64_t *formations, cmg_error *error) {
+    cmg_digest seal;
+    return cmg_save_undo(draft->fd, draft->path, &draft->layout, draft->spare, draft->undo,
+                         error) &&
+           cmg_write_tables(draft->path, draft->header, tables, formations, error) &&
+           reserve(draft->path, draft->output, error) &&
+           cmg_read_layout(draft->path, &draft->layout, error) &&
+           cmg_seal_of(draft->fd, draft->path, &draft->layout, &seal, error) &&
+           cmg_draft_write(draft, CMG_BULK_SEAL, 0, &seal, sizeof seal, error) &&
+           cmg_draft_sync(draft, error) && remove_file(draft->undo, error);
+}
+
+bool cmg_draft_read_tables(const cmg_draft *draft, cmg_label_tables *tables, cmg_error *error) {
+    hid_t file = cmg_h5_open(draft->path, error);
+    bool ok = file >= 0 && (cmg_read_tables(file, draft->header, tables, error) ||
+                            cmg_fail_at(error, "%s", draft->path));
+    cmg_h5_close(file);
+    return ok;
+}
+
+bool cmg_draft_publish(const cmg_draft *draft, cmg_error *error) {
+    return cmg_publish(draft->path, draft->output, error);
+}
+
+void cmg_draft_discard(const cmg_draft *draft) {
+    unlink(draft->path);
+    unlink(draft->undo);
+}
+
+bool cmg_draft_open(cmg_draft *draft, cmg_error *error) {
+    draft->fd = open(draft->path, O_RDWR | O_CLOEXEC);
+    if (draft->fd < 0 && errno == ENOENT)
+        return cmg_fail(error,
+                        "a rank cannot see %s; write to a file system that all the nodes share",
+                        draft->path);
+    return draft->fd >= 0 || cmg_fail_write(draft->path, errno, error);
+}
+
+bool cmg_draft_sync(const cmg_draft *draft, cmg_error *error) {
+    return fdatasync(draft->fd) == 0 || cmg_fail_write(draft->path, errno, error);
+}
+
+bool cmg_draft_close(cmg_draft *draft, cmg_error *error) {
+    int fd = draft->fd;
+    draft->fd = -1;
+    return close(fd) == 0 || cmg_fail_write(draft->path, errno, error);
+}
+
+static bool check_within(const cmg_draft *draft, int bulk, int64_t at, size_t size,
+                         cmg_error *error) {
+    return at + (int64_t)size <= draft->layout.bulk[bulk].size ||
+           cmg_fail_system(error, "%s is damaged; delete it and run the command again",
+                           draft->path);
+}
+
+bool cmg_draft_write(const cmg_draft *draft, int bulk, int64_t at, const void *data, size_t size,
+                     cmg_error *error) {
+    enum { WORTH_STARTING = 1 << 16 };
+    int64_t offset = draft->layout.bulk[bulk].offset + at;
+    if (!check_within(draft, bulk, at, size, error) ||
+        !cmg_write_at(draft->fd, data, size, offset, draft->path, error))
+        return false;
+    /* Sets the disk to work while the next block is computed. Any failure shows in the sync. */
+    if (size > WORTH_STARTING)
+        sync_file_range(draft->fd, offset, (int64_t)size, SYNC_FILE_RANGE_WRITE);
+    return true;
+}
+
+bool cmg_draft_read(const cmg_draft *draft, int bulk, int64_t at, void *data, size_t size,
+                    cmg_error *error) {
+    return check_within(draft, bulk, at, size, error) &&
+           cmg_read_at(draft->fd, data, size, draft->layout.bulk[bulk].offset + at, draft->path,
+                       error);
+}
