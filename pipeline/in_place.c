@@ -1,0 +1,108 @@
+#include "pipeline/in_place.h"
+
+#include "io/write_back/write_back.h"
+#include "pipeline/messages.h"
+#include "pipeline/signals.h"
+
+/* Goes through this rank's shards: a run of them with about its share of the bytes. */
+typedef struct {
+    const cmg_dataset *dataset;
+    const cmg_team *team;
+    double total_bytes, bytes_before;
+    int64_t next_episode;
+} shard_walk;
+
+/* A shard without episodes is left alone, so it counts for nothing. */
+static bool step(shard_walk *walk, cmg_shard_episodes *shard) {
+    const cmg_dataset *dataset = walk->dataset;
+    int64_t first = walk->next_episode;
+    if (first == dataset->episode_count)
+        return false;
+    int32_t index = dataset->episodes[first].shard;
+    while (walk->next_episode < dataset->episode_count &&
+           dataset->episodes[walk->next_episode].shard == index)
+        walk->next_episode++;
+    *shard = (cmg_shard_episodes){&dataset->shards[index], dataset->episodes, first,
+                                  walk->next_episode - first};
+    return true;
+}
+
+static shard_walk start_walk(const cmg_dataset *dataset, const cmg_team *team) {
+    shard_walk walk = {.dataset = dataset, .team = team};
+    for (cmg_shard_episodes shard; step(&walk, &shard);)
+        walk.total_bytes += (double)shard.file->stamp.size;
+    walk.next_episode = 0;
+    return walk;
+}
+
+static bool next_of_mine(shard_walk *walk, cmg_shard_episodes *shard) {
+    while (step(walk, shard)) {
+        double size = (double)shard->file->stamp.size, middle = walk->bytes_before + size / 2;
+        walk->bytes_before += size;
+        if ((int)(middle / walk->total_bytes * walk->team->size) == walk->team->rank)
+            return true;
+    }
+    return false;
+}
+
+static const char *files_word(int64_t count) {
+    return count == 1 ? "file" : "files";
+}
+
+bool cmg_check_in_place(const cmg_dataset *dataset, const cmg_team *team, cmg_error *error) {
+    shard_walk walk = start_walk(dataset, team);
+    int64_t with_links = 0;
+    bool ok = true;
+    for (cmg_shard_episodes shard; ok && next_of_mine(&walk, &shard);) {
+        bool linked = false;
+        ok = cmg_may_go_on(error) && cmg_check_write_back(&shard, &linked, error);
+        with_links += linked;
+    }
+    if (!cmg_all_ok(team, ok, error))
+        return false;
+    cmg_sum(team, &with_links, 1);
+    if (with_links > 0)
+        cmg_warn("--in-place replaces %s %s with other hard links; those links keep the old "
+                 "contents, without labels",
+                 cmg_count_text(with_links).text, files_word(with_links));
+    return true;
+}
+
+enum { WRITTEN, KEPT, TALLY_COUNT };
+
+static bool write_my_shards(const cmg_dataset *dataset, const char *labels, const cmg_team *team,
+                            int64_t tally[TALLY_COUNT], cmg_error *error) {
+    shard_walk walk = start_walk(dataset, team);
+    cmg_shard_episodes shard;
+    if (!next_of_mine(&walk, &shard))
+        return true;
+    cmg_label_file *file = cmg_label_file_open(labels, error);
+    bool ok = file && ((int64_t)file->header.episode_name.count == dataset->episode_count ||
+                       cmg_fail(error,
+                                "%s has other episodes than the inputs; label again with "
+                                "--force",
+                                labels));
+    do {
+        bool written = false;
+        ok = ok && cmg_may_go_on(error) &&
+             cmg_write_back(&shard, file, cmg_may_go_on, &written, error);
+        tally[written ? WRITTEN : KEPT]++;
+    } while (ok && next_of_mine(&walk, &shard));
+    cmg_label_file_close(file);
+    return ok;
+}
+
+bool cmg_write_in_place(const cmg_dataset *dataset, const char *labels, const cmg_team *team,
+                        cmg_error *error) {
+    int64_t tally[TALLY_COUNT] = {0};
+    if (!cmg_all_ok(team, write_my_shards(dataset, labels, team, tally, error), error))
+        return false;
+    cmg_sum(team, tally, TALLY_COUNT);
+    if (tally[KEPT] > 0)
+        cmg_note("%s input %s held these labels already", cmg_count_text(tally[KEPT]).text,
+                 files_word(tally[KEPT]));
+    if (tally[WRITTEN] > 0)
+        cmg_note("wrote the labels into %s input %s", cmg_count_text(tally[WRITTEN]).text,
+                 files_word(tally[WRITTEN]));
+    return true;
+}

@@ -1,0 +1,181 @@
+/* Preloaded into cmg-batch, this counts the calls that change files in one directory, and makes
+ * something go wrong at a chosen one. It is set up by the environment:
+ *
+ *   FAULT_DIR     only calls on paths that start with this are counted
+ *   FAULT_MATCH   and of those, only calls whose "NAME PATH" matches this glob
+ *   FAULT_AT      the call to act on, from 1
+ *   FAULT_ACTION  KILL, USR1, TERM or INT raises that signal before the call;
+ *                 TEAR writes the first half and then kills;
+ *                 ENOSPC or EIO fails this call and every later one that is counted;
+ *                 HOLD waits for a signal, or until FAULT_LOG is removed
+ *   FAULT_RANK    act on this rank alone
+ *   FAULT_LOG     each counted call is appended to this file
+ *   FAULT_TICK    each write moves the steady clock on by so many milliseconds, so that a short run
+ *                 commits as often as a long one */
+#undef _FORTIFY_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#define NEXT(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
+
+static atomic_long calls, skipped_milliseconds;
+
+static const char *setting(const char *name, const char *absent) {
+    const char *value = getenv(name);
+    return value ? value : absent;
+}
+
+static long number(const char *name) {
+    return strtol(setting(name, "0"), NULL, 10);
+}
+
+static bool action_is(const char *name) {
+    return strcmp(setting("FAULT_ACTION", ""), name) == 0;
+}
+
+static bool is_watched(const char *path) {
+    const char *directory = getenv("FAULT_DIR"), *rank = getenv("FAULT_RANK");
+    return directory && strcmp(program_invocation_short_name, "cmg-batch") == 0 &&
+           strncmp(path, directory, strlen(directory)) == 0 &&
+           (!rank || strcmp(rank, setting("PMIX_RANK", "0")) == 0);
+}
+
+static void log_call(const char *call) {
+    const char *path = getenv("FAULT_LOG");
+    FILE *log = path ? fopen(path, "ae") : NULL;
+    if (log) {
+        fprintf(log, "%s\n", call);
+        fclose(log);
+    }
+}
+
+static volatile sig_atomic_t signalled;
+static struct sigaction own_handler;
+
+static void notice(int signal) {
+    signalled = 1;
+    if (own_handler.sa_handler != SIG_DFL && own_handler.sa_handler != SIG_IGN)
+        own_handler.sa_handler(signal);
+}
+
+/* Any thread may get the signal, so this listens in on the program's handler. It has one for all.
+ */
+static void hold(void) {
+    enum { TRIES = 30000, PAUSE_MICROSECONDS = 10000 };
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = notice}, &own_handler);
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = notice}, NULL);
+    log_call("held");
+    for (int i = 0; i < TRIES && !signalled && access(setting("FAULT_LOG", "/"), F_OK) == 0; i++)
+        usleep(PAUSE_MICROSECONDS);
+    unsetenv("FAULT_LOG");
+}
+
+typedef enum { PASS, FAIL, TEAR } verdict;
+
+static verdict judge(const char *name, const char *path) {
+    if (!is_watched(path))
+        return PASS;
+    if (strcmp(name, "pwrite") == 0)
+        skipped_milliseconds += number("FAULT_TICK");
+    char call[PATH_MAX + 32];
+    snprintf(call, sizeof call, "%s %s", name, path);
+    if (fnmatch(setting("FAULT_MATCH", "*"), call, 0) != 0)
+        return PASS;
+    log_call(call);
+    long at = number("FAULT_AT"), count = ++calls;
+    if (at > 0 && count >= at && (action_is("ENOSPC") || action_is("EIO"))) {
+        errno = action_is("EIO") ? EIO : ENOSPC;
+        return FAIL;
+    }
+    if (count != at)
+        return PASS;
+    if (action_is("TEAR") && strcmp(name, "pwrite") == 0)
+        return TEAR;
+    if (action_is("HOLD"))
+        hold();
+    else if (action_is("USR1") || action_is("TERM") || action_is("INT"))
+        raise(action_is("USR1") ? SIGUSR1 : action_is("TERM") ? SIGTERM : SIGINT);
+    else
+        raise(SIGKILL);
+    return PASS;
+}
+
+static verdict judge_descriptor(const char *name, int fd) {
+    char link[32], path[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+    return readlink(link, path, sizeof path - 1) > 0 ? judge(name, path) : PASS;
+}
+
+static verdict judge_name(const char *name, const char *given) {
+    char path[PATH_MAX];
+    return realpath(given, path) ? judge(name, path) : PASS;
+}
+
+/* The C library's headers give the parameters reserved names.
+ * NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+
+ssize_t pwrite64(int fd, const void *data, size_t size, off64_t offset) {
+    verdict outcome = judge_descriptor("pwrite", fd);
+    if (outcome == TEAR) {
+        NEXT(pwrite64)(fd, data, size / 2, offset);
+        raise(SIGKILL);
+    }
+    return outcome == FAIL ? -1 : NEXT(pwrite64)(fd, data, size, offset);
+}
+
+ssize_t copy_file_range(int from, off64_t *from_offset, int to, off64_t *to_offset, size_t size,
+                        unsigned flags) {
+    if (judge_descriptor("copy_file_range", to) == FAIL)
+        return -1;
+    return NEXT(copy_file_range)(from, from_offset, to, to_offset, size, flags);
+}
+
+int fdatasync(int fd) {
+    return judge_descriptor("fdatasync", fd) == FAIL ? -1 : NEXT(fdatasync)(fd);
+}
+
+int fsync(int fd) {
+    return judge_descriptor("fsync", fd) == FAIL ? -1 : NEXT(fsync)(fd);
+}
+
+int ftruncate64(int fd, off64_t size) {
+    return judge_descriptor("ftruncate", fd) == FAIL ? -1 : NEXT(ftruncate64)(fd, size);
+}
+
+int fallocate64(int fd, int mode, off64_t offset, off64_t size) {
+    return judge_descriptor("fallocate", fd) == FAIL ? -1
+                                                     : NEXT(fallocate64)(fd, mode, offset, size);
+}
+
+int rename(const char *from, const char *to) {
+    return judge_name("rename", from) == FAIL ? -1 : NEXT(rename)(from, to);
+}
+
+int unlink(const char *path) {
+    /* A full or failing disk still lets a file be removed. */
+    judge_name("unlink", path);
+    return NEXT(unlink)(path);
+}
+
+int clock_gettime(clockid_t clock, struct timespec *time) {
+    static __typeof__(&clock_gettime) _Atomic next;
+    if (!next)
+        next = NEXT(clock_gettime);
+    int status = next(clock, time);
+    if (status == 0 && clock == CLOCK_MONOTONIC)
+        time->tv_sec += skipped_milliseconds / 1000;
+    return status;
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
