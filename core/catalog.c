@@ -39,7 +39,7 @@ static bool take_settings(cmg_catalog *catalog, const cmg_options *options, cmg_
                         cmg_isa_name(catalog->isa), cmg_isa_name(cmg_best_isa()));
     catalog->epsilon_on = on;
     catalog->epsilon_pen = pen;
-    catalog->max_gap = cmg_round_up(options->max_gap);
+    catalog->max_gap = cmg_round_up(options->band_only ? on : options->max_gap);
     catalog->min_contact_length = options->min_contact_length;
     return true;
 }

@@ -117,6 +117,7 @@ typedef struct {
     const char *const *pair_globs; /* "GLOB,GLOB" each; if any, they replace the scene's pairs */
     int pair_glob_count;
     cmg_isa isa;
+    bool band_only; /* clips gaps to epsilon_on, which is all that the band needs */
 } cmg_options;
 
 cmg_options cmg_default_options(void);

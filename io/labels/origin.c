@@ -43,7 +43,7 @@ static bool recall(const cmg_label_file *file, int64_t episode, cmg_origin *orig
         .mesh_dir_count = (int)origin->mesh_dirs.count,
         .catalog = {header->epsilon_on, header->epsilon_pen, header->max_gap,
                     header->min_contact_length, (const char *const *)header->pair_globs.items,
-                    (int)header->pair_globs.count, CMG_ISA_BEST},
+                    (int)header->pair_globs.count, .isa = CMG_ISA_BEST},
     };
     return true;
 }
