@@ -69,6 +69,19 @@ bool cmg_bytes_print(cmg_bytes *bytes, cmg_error *error, const char *format, ...
     return ok;
 }
 
+bool cmg_bytes_quote(cmg_bytes *line, const char *word, cmg_error *error) {
+    bool plain = *word != '\0';
+    for (const char *at = word; *at; at++)
+        plain = plain && (isalnum((unsigned char)*at) || strchr("@%+=:,./_-", *at));
+    if (plain)
+        return cmg_bytes_print(line, error, " %s", word);
+    bool ok = cmg_bytes_print(line, error, " '");
+    for (const char *at = word; ok && *at; at++)
+        ok =
+            *at == '\'' ? cmg_bytes_print(line, error, "'\\''") : cmg_bytes_add(line, at, 1, error);
+    return ok && cmg_bytes_print(line, error, "'");
+}
+
 void cmg_bytes_free(cmg_bytes *bytes) {
     free(bytes->data);
     *bytes = (cmg_bytes){0};

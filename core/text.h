@@ -25,6 +25,8 @@ typedef struct {
 
 bool cmg_bytes_add(cmg_bytes *bytes, const void *data, size_t size, cmg_error *error);
 bool cmg_bytes_print(cmg_bytes *bytes, cmg_error *error, const char *format, ...) CMG_PRINTF(3);
+/* Adds a space and the word, quoted as a shell needs it. */
+bool cmg_bytes_quote(cmg_bytes *line, const char *word, cmg_error *error);
 void cmg_bytes_free(cmg_bytes *bytes);
 
 /* The index of the name with the least edit distance from `word`, whatever their case. */

@@ -1,6 +1,5 @@
 #include "pipeline/arguments.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -186,19 +185,6 @@ static bool check_operands(const cmg_arguments *arguments, cmg_error *error) {
     return true;
 }
 
-static bool add_quoted(cmg_bytes *line, const char *word, cmg_error *error) {
-    bool plain = *word != '\0';
-    for (const char *at = word; *at; at++)
-        plain = plain && (isalnum((unsigned char)*at) || strchr("@%+=:,./_-", *at));
-    if (plain)
-        return cmg_bytes_print(line, error, " %s", word);
-    bool ok = cmg_bytes_print(line, error, " '");
-    for (const char *at = word; ok && *at; at++)
-        ok =
-            *at == '\'' ? cmg_bytes_print(line, error, "'\\''") : cmg_bytes_add(line, at, 1, error);
-    return ok && cmg_bytes_print(line, error, "'");
-}
-
 static bool start(int argc, char **argv, cmg_arguments *arguments, cmg_error *error) {
     *arguments = (cmg_arguments){.input.catalog = cmg_default_options(),
                                  .rows = 100000,
@@ -214,7 +200,7 @@ static bool start(int argc, char **argv, cmg_arguments *arguments, cmg_error *er
     bool ok = input->inputs && input->mesh_dirs && input->catalog.pair_globs &&
               cmg_bytes_print(&line, error, "cmg-batch");
     for (int i = 1; ok && i < argc; i++)
-        ok = add_quoted(&line, argv[i], error);
+        ok = cmg_bytes_quote(&line, argv[i], error);
     arguments->command_line = line.data;
     for (int i = 0; argc > 1 && i < CMG_COMMAND_COUNT; i++) {
         if (strcmp(argv[1], CMG_COMMANDS[i].name) == 0) {
