@@ -10,14 +10,15 @@
  *                 HOLD waits for a signal, or until FAULT_LOG is removed
  *   FAULT_RANK    act on this rank alone
  *   FAULT_LOG     each counted call is appended to this file
- *   FAULT_TICK    each write moves the steady clock on by so many milliseconds, so that a short run
- *                 commits as often as a long one */
+ *   FAULT_PACE    after so many writes, a thread that sleeps for over a second is woken and waited
+ *                 for, so that a short run commits as often as a long one */
 #undef _FORTIFY_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -29,7 +30,8 @@
 
 #define NEXT(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
 
-static atomic_long calls, skipped_milliseconds;
+static atomic_long calls;
+static atomic_bool released;
 
 static const char *setting(const char *name, const char *absent) {
     const char *value = getenv(name);
@@ -53,7 +55,7 @@ static bool is_watched(const char *path) {
 
 static void log_call(const char *call) {
     const char *path = getenv("FAULT_LOG");
-    FILE *log = path ? fopen(path, "ae") : NULL;
+    FILE *log = path && !released ? fopen(path, "ae") : NULL;
     if (log) {
         fprintf(log, "%s\n", call);
         fclose(log);
@@ -78,7 +80,24 @@ static void hold(void) {
     log_call("held");
     for (int i = 0; i < TRIES && !signalled && access(setting("FAULT_LOG", "/"), F_OK) == 0; i++)
         usleep(PAUSE_MICROSECONDS);
-    unsetenv("FAULT_LOG");
+    released = true;
+}
+
+static pthread_cond_t *_Atomic sleeper_condition;
+static pthread_mutex_t *_Atomic sleeper_mutex;
+static _Thread_local bool is_sleeper;
+static atomic_long sleeps, writes;
+
+static void keep_pace(void) {
+    long pace = number("FAULT_PACE"), before = sleeps;
+    pthread_cond_t *condition = sleeper_condition;
+    if (pace == 0 || is_sleeper || ++writes % pace != 0 || !condition)
+        return;
+    pthread_mutex_lock(sleeper_mutex);
+    pthread_cond_signal(condition);
+    pthread_mutex_unlock(sleeper_mutex);
+    while (sleeps == before)
+        usleep(200);
 }
 
 typedef enum { PASS, FAIL, TEAR } verdict;
@@ -87,7 +106,7 @@ static verdict judge(const char *name, const char *path) {
     if (!is_watched(path))
         return PASS;
     if (strcmp(name, "pwrite") == 0)
-        skipped_milliseconds += number("FAULT_TICK");
+        keep_pace();
     char call[PATH_MAX + 32];
     snprintf(call, sizeof call, "%s %s", name, path);
     if (fnmatch(setting("FAULT_MATCH", "*"), call, 0) != 0)
@@ -168,13 +187,22 @@ int unlink(const char *path) {
     return NEXT(unlink)(path);
 }
 
-int clock_gettime(clockid_t clock, struct timespec *time) {
-    static __typeof__(&clock_gettime) _Atomic next;
-    if (!next)
-        next = NEXT(clock_gettime);
-    int status = next(clock, time);
-    if (status == 0 && clock == CLOCK_MONOTONIC)
-        time->tv_sec += skipped_milliseconds / 1000;
+int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
+                           const struct timespec *until) {
+    /* A condition's clock cannot be asked for, but only a date is this large. */
+    clockid_t clock = until->tv_sec > 1000000000 ? CLOCK_REALTIME : CLOCK_MONOTONIC;
+    struct timespec now;
+    clock_gettime(clock, &now);
+    bool is_long = clock == CLOCK_MONOTONIC && until->tv_sec - now.tv_sec > 1;
+    if (is_long) {
+        is_sleeper = true;
+        sleeper_mutex = mutex;
+        sleeper_condition = condition;
+        sleeps++;
+    }
+    int status = pthread_cond_clockwait(condition, mutex, clock, until);
+    if (is_long)
+        sleeper_condition = NULL;
     return status;
 }
 
