@@ -1,0 +1,78 @@
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/analysis/exports.h"
+#include "io/analysis/json_text.h"
+#include "io/analysis/scan.h"
+
+typedef struct {
+    const cmg_analysis *analysis;
+    FILE *stream;
+    cmg_strings members; /* as JSON strings, with each quotation mark doubled */
+    int64_t episode;
+    cmg_bytes place; /* that episode's first two fields */
+} csv_writer;
+
+static bool add_doubling_quotes(cmg_bytes *field, const char *text, cmg_error *error) {
+    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1)
+        if (!cmg_bytes_print(field, error, "%.*s\"\"", (int)(quote - text), text))
+            return false;
+    return cmg_bytes_add(field, text, strlen(text), error);
+}
+
+/* A spreadsheet would run a field that starts like a formula. Only a relative path can, and `./`
+ * before it leaves it the same path. */
+static bool add_path_field(cmg_bytes *line, const char *path, cmg_error *error) {
+    const char *guard = *path && strchr("=+-@ \t\r\n", *path) ? "./" : "";
+    const char *quote = strpbrk(path, "\",;\t\r\n") ? "\"" : "";
+    return cmg_bytes_print(line, error, "%s%s", quote, guard) &&
+           add_doubling_quotes(line, path, error) && cmg_bytes_print(line, error, "%s,", quote);
+}
+
+static bool quote_members(csv_writer *writer, cmg_error *error) {
+    cmg_strings quoted = {0};
+    cmg_bytes field = {0};
+    bool ok = cmg_quote_names(writer->analysis->members, &quoted, error);
+    for (size_t i = 0; ok && i < quoted.count; i++) {
+        field.size = 0;
+        ok = add_doubling_quotes(&field, quoted.items[i], error) &&
+             cmg_strings_add(&writer->members, error, "%s", field.data);
+    }
+    cmg_bytes_free(&field);
+    cmg_strings_free(&quoted);
+    return ok;
+}
+
+static bool write_segment(void *context, const cmg_segment *segment, cmg_error *error) {
+    csv_writer *writer = context;
+    const cmg_label_header *header = &writer->analysis->file->header;
+    if (segment->episode != writer->episode) {
+        writer->episode = segment->episode;
+        writer->place.size = 0;
+        if (!add_path_field(&writer->place, header->episode_file.items[segment->episode], error) ||
+            !add_path_field(&writer->place, header->episode_name.items[segment->episode], error))
+            return false;
+    }
+    int32_t formation;
+    if (!cmg_segment_formation(writer->analysis, segment, &formation, error))
+        return false;
+    fprintf(writer->stream, "%s%" PRId64 ",%" PRId64 ",%d,\"", writer->place.data,
+            segment->start.row, segment->stop.row, formation);
+    cmg_print_json_members(writer->stream, &writer->members, segment->key, NULL);
+    fputs("\"\n", writer->stream);
+    return true;
+}
+
+bool cmg_write_segments(const cmg_analysis *analysis, FILE *stream, cmg_error *error) {
+    csv_writer writer = {.analysis = analysis, .stream = stream, .episode = -1};
+    cmg_scan *scan =
+        cmg_scan_new(analysis, (cmg_segment_sink){write_segment, &writer}, NULL, error);
+    fputs(CMG_SEGMENTS_START, stream);
+    bool ok = scan && quote_members(&writer, error) &&
+              cmg_scan_rows(scan, 0, analysis->file->header.row_count, error);
+    cmg_scan_free(scan);
+    cmg_strings_free(&writer.members);
+    cmg_bytes_free(&writer.place);
+    return ok;
+}

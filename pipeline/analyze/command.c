@@ -1,0 +1,65 @@
+/* The commands analyze and report, which differ only in what they write. */
+#include "io/analysis/exports.h"
+#include "io/files.h"
+#include "pipeline/analyze/tables.h"
+#include "pipeline/analyze/targets.h"
+#include "pipeline/commands.h"
+#include "pipeline/messages.h"
+
+static bool write_target(const cmg_target *target, const cmg_analysis *analysis, cmg_error *error) {
+    if (cmg_is_standard_output(target->path))
+        return target->write(analysis, stdout, error);
+    cmg_output output;
+    if (!cmg_output_open(&output, target->path, error) ||
+        !cmg_output_close(&output, target->write(analysis, output.stream, error), error))
+        return false;
+    cmg_note("wrote %s", target->path);
+    return true;
+}
+
+static const cmg_target *on_standard_output(const cmg_target *targets, int count) {
+    for (int i = 0; i < count; i++)
+        if (targets[i].path && cmg_is_standard_output(targets[i].path))
+            return &targets[i];
+    return NULL;
+}
+
+static bool analyze_file(const cmg_arguments *arguments, const cmg_label_file *file,
+                         cmg_analysis *analysis, cmg_error *error) {
+    const cmg_target targets[] = {
+        {"--segments", arguments->segments, CMG_SEGMENTS_START, cmg_write_segments},
+        {"--dot", arguments->dot, CMG_DOT_START, cmg_write_dot},
+    };
+    int count = sizeof targets / sizeof *targets;
+    const cmg_target *piped = on_standard_output(targets, count);
+    if (piped && arguments->json)
+        return cmg_fail(error, "--json and %s would both write to standard output; give %s a file",
+                        piped->option, piped->option);
+    cmg_analysis_options options = {(cmg_level)arguments->level,
+                                    arguments->input.catalog.epsilon_on, arguments->epsilon_off,
+                                    arguments->min_rows};
+    if (!cmg_check_targets(targets, count, file, arguments->force, error) ||
+        !cmg_analyze(file, &options, analysis, error))
+        return false;
+    if (file->header.part_count > 1)
+        cmg_warn("%s is one part of %lld, so its first and last episodes may be cut short; merge "
+                 "the parts to analyse the whole dataset",
+                 file->path, (long long)file->header.part_count);
+    for (int i = 0; i < count; i++)
+        if (targets[i].path && !write_target(&targets[i], analysis, error))
+            return false;
+    if (arguments->json)
+        return cmg_write_analysis_json(analysis, stdout, error);
+    return piped || arguments->command == CMG_REPORT || cmg_print_analysis(analysis, error);
+}
+
+bool cmg_run_analyze(const cmg_arguments *arguments, cmg_error *error) {
+    cmg_label_file *file = cmg_label_file_open(arguments->input.inputs[0], error);
+    if (!file)
+        return false;
+    cmg_analysis analysis = {0};
+    bool ok = analyze_file(arguments, file, &analysis, error);
+    cmg_analysis_free(&analysis);
+    cmg_label_file_close(file);
+    return ok;
+}
