@@ -64,8 +64,8 @@ typedef struct {
     cmg_strings notices; /* for the user, once, before the run */
     char *layout;        /* such as "ManiSkill" */
     char *scene_origin;  /* such as "the attribute scene of a.h5" */
-    char *
-        order_reason; /* such as "xyzw, as Isaac Lab's format_version is 1"; NULL if none is read */
+    /* Such as "xyzw, as Isaac Lab's format_version is 1". NULL if no quaternion is read. */
+    char *order_reason;
 
     /* Of the files' paths and stamps, the episodes, the scenes and how the poses are read. */
     cmg_digest fingerprint;
@@ -86,8 +86,8 @@ typedef struct {
     const cmg_catalog *catalog;
     cmg_poses poses;
     const double *time; /* [rows], if the dataset has times */
-    /* For each body, whether its quaternion was read from the file, so that its order matters. */
-    const bool *reads_quaternion;
+    /* For each body, the order that its quaternion was stored in; unset where none is read. */
+    const cmg_quaternion_order *orders;
     int64_t episode;
     size_t rows;
 } cmg_run;
