@@ -1,0 +1,47 @@
+#include "core/convex/closed_forms.h"
+
+/* A point is a segment of no length. */
+static bool is_segment(const cmg_core *core) {
+    return core->kind == CMG_CORE_BOX && core->half.at[0] == 0 && core->half.at[1] == 0;
+}
+
+/* Segments have no inside, so even crossing ones have a penetration depth of zero. */
+static double distance_of_segments(const cmg_cores *cores) {
+    vec3 centre = cores->centre, axis = cores->axes[2];
+    double half_a = cores->a.half.at[2], half_b = cores->b.half.at[2];
+    /* Seen along z, B is a point. Where the two are parallel any start will do. */
+    double slant = axis.at[0] * axis.at[0] + axis.at[1] * axis.at[1];
+    double toward = -(centre.at[0] * axis.at[0] + centre.at[1] * axis.at[1]);
+    double along_a = slant > 0 ? clamp(toward / slant, -half_a, half_a) : 0;
+    vec3 on_b = vec(0, 0, clamp(centre.at[2] + along_a * axis.at[2], -half_b, half_b));
+    along_a = clamp(dot(minus(on_b, centre), axis), -half_a, half_a);
+    return norm(minus(plus(centre, times(axis, along_a)), on_b));
+}
+
+/* Whether taking A as upright moves none of its points by an amount that counts. */
+static bool is_upright(const cmg_cores *cores) {
+    double tilt = fabs(cores->axes[2].at[0]) + fabs(cores->axes[2].at[1]);
+    return tilt * (cores->a.half.at[0] + cores->a.half.at[2]) <= CMG_SETTLE * cores->size;
+}
+
+/* The difference of parallel cylinders is a cylinder. */
+static double distance_of_parallel_cylinders(const cmg_cores *cores) {
+    vec3 centre = cores->centre, half = plus(cores->a.half, cores->b.half);
+    double radial = norm(vec(centre.at[0], centre.at[1], 0)) - half.at[0];
+    double axial = fabs(centre.at[2]) - half.at[2];
+    return radial > 0 && axial > 0 ? norm(vec(radial, 0, axial)) : greater(radial, axial);
+}
+
+bool cmg_separate_in_closed_form(const cmg_cores *cores, cmg_separation *result) {
+    if (!is_segment(&cores->a) && cores->a.kind != CMG_CORE_CYLINDER)
+        return false;
+    if (is_segment(&cores->a) && is_segment(&cores->b)) {
+        *result = (cmg_separation){.distance = distance_of_segments(cores)};
+        return true;
+    }
+    if (cores->b.kind == CMG_CORE_CYLINDER && is_upright(cores)) {
+        *result = (cmg_separation){.distance = distance_of_parallel_cylinders(cores)};
+        return true;
+    }
+    return false;
+}

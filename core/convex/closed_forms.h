@@ -1,0 +1,11 @@
+/* Pairs of cores whose signed distance is a formula. */
+#ifndef CMG_CORE_CONVEX_CLOSED_FORMS_H
+#define CMG_CORE_CONVEX_CLOSED_FORMS_H
+
+#include "core/convex/cores.h"
+
+/* Points and segments with each other, and a cylinder B with a point or with a parallel segment or
+ * cylinder. False for any other pair. The normal is left unknown. */
+bool cmg_separate_in_closed_form(const cmg_cores *cores, cmg_separation *result);
+
+#endif

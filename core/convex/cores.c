@@ -1,0 +1,101 @@
+#include "core/convex/cores.h"
+
+#include "core/convex/closed_forms.h"
+#include "core/convex/epa.h"
+
+cmg_core cmg_shape_core(const cmg_placed_shape *placed) {
+    const cmg_shape *shape = placed->shape;
+    const double *half = shape->half_extents;
+    switch (shape->type) {
+    case CMG_BOX:
+        return (cmg_core){CMG_CORE_BOX, vec_from(half), NULL};
+    case CMG_RECTANGLE:
+        return (cmg_core){CMG_CORE_BOX, vec(half[0], half[1], 0), NULL};
+    case CMG_CAPSULE:
+        return (cmg_core){CMG_CORE_BOX, vec(0, 0, shape->half_length), NULL};
+    case CMG_CYLINDER:
+        return (cmg_core){CMG_CORE_CYLINDER, vec(shape->radius, shape->radius, shape->half_length),
+                          NULL};
+    case CMG_CONVEX:
+        return (cmg_core){CMG_CORE_HULL, placed->hull->half, placed->hull};
+    default:
+        return (cmg_core){CMG_CORE_BOX, vec(0, 0, 0), NULL};
+    }
+}
+
+double cmg_core_radius(const cmg_shape *shape) {
+    return shape->type == CMG_SPHERE || shape->type == CMG_CAPSULE ? shape->radius : 0;
+}
+
+static vec3 frame_axis(const cmg_frame *frame, int axis) {
+    return vec(frame->rotation[0][axis], frame->rotation[1][axis], frame->rotation[2][axis]);
+}
+
+void cmg_place_cores(const cmg_placed_shape *a, const cmg_placed_shape *b, cmg_cores *cores) {
+    cores->a = cmg_shape_core(a);
+    cores->b = cmg_shape_core(b);
+    vec3 b_axes[3] = {frame_axis(&b->frame, 0), frame_axis(&b->frame, 1), frame_axis(&b->frame, 2)};
+    for (int axis = 0; axis < 3; axis++)
+        cores->axes[axis] = onto_axes(b_axes, frame_axis(&a->frame, axis));
+    /* Subtracting first keeps the precision far from the world's origin. */
+    cores->centre = onto_axes(b_axes, minus(vec_from(a->frame.origin), vec_from(b->frame.origin)));
+    if (cores->a.hull)
+        cores->centre = plus(cores->centre, from_axes(cores->axes, cores->a.hull->centre));
+    if (cores->b.hull)
+        cores->centre = minus(cores->centre, cores->b.hull->centre);
+    cores->size = norm(plus(cores->a.half, cores->b.half));
+}
+
+/* The axis of either bounding box that parts the two boxes most, or on which they overlap least. */
+static cmg_separation separate_bounds(const cmg_cores *cores) {
+    vec3 room = minus(absolute(cores->centre), plus(cmg_reach_of_a(cores), cores->b.half));
+    int axis = room.at[1] > room.at[0];
+    axis = room.at[2] > room.at[axis] ? 2 : axis;
+    return (cmg_separation){room.at[axis], along_axis(axis, copysign(1, cores->centre.at[axis]))};
+}
+
+static double room_along_axes_of_a(const cmg_cores *cores) {
+    double most = -INFINITY;
+    for (int axis = 0; axis < 3; axis++) {
+        vec3 direction = cores->axes[axis];
+        double reach = cores->a.half.at[axis] + dot(absolute(direction), cores->b.half);
+        most = greater(most, fabs(dot(direction, cores->centre)) - reach);
+    }
+    return most;
+}
+
+/* Negative inside. */
+static double distance_to_box(vec3 point, vec3 half) {
+    vec3 beyond = minus(absolute(point), half);
+    double most = greater(beyond.at[0], greater(beyond.at[1], beyond.at[2]));
+    return most <= 0 ? most : norm(minus(point, clamp_to_box(point, half)));
+}
+
+cmg_separation cmg_separate_cores(const cmg_cores *cores, double cutoff) {
+    cmg_separation result;
+    if (cmg_separate_in_closed_form(cores, &result))
+        return result;
+    result = separate_bounds(cores);
+    result.distance = greater(result.distance, room_along_axes_of_a(cores));
+    if (result.distance > cutoff)
+        return result;
+
+    vec3 nearest = cmg_support_of_a(cores, opposite(result.normal));
+    vec3 start = minus(nearest, cmg_core_support(&cores->b, result.normal));
+    result.distance = dot(start, result.normal);
+    if (result.distance > cutoff)
+        return result;
+    if (cores->b.kind == CMG_CORE_BOX) {
+        /* The room along an axis is at most the answer, and any point's distance is at least the
+         * answer. They meet in the commonest contact, a vertex on a face. */
+        if (distance_to_box(nearest, cores->b.half) <= result.distance + CMG_AIM * cores->size)
+            return result;
+        vec3 outside = minus(nearest, clamp_to_box(nearest, cores->b.half));
+        if (result.distance > 0)
+            start = outside;
+    }
+
+    cmg_simplex simplex;
+    result = cmg_gjk(cores, start, cutoff, &simplex);
+    return result.distance > 0 ? result : cmg_epa(cores, &simplex);
+}

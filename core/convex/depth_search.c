@@ -1,0 +1,110 @@
+/* Where very many directions are nearly as shallow as the best (cylinders on almost one axis, a
+ * shape in the middle of a round mesh), no polytope of fixed size can prove the depth. This search
+ * goes depth first through triangles of directions, so it needs time but hardly any memory. */
+#include "core/convex/depth_search.h"
+
+/* Two levels halve a triangle's sides. */
+enum { MAX_LEVEL = 60, MAX_SPLITS = 1 << 22 };
+
+/* As a fraction of the size, by how much a direction must be shallower to be worth finding. */
+#define WORTH_FINDING 5e-8
+
+typedef struct {
+    vec3 direction, point; /* a unit direction and its support point */
+} corner;
+
+/* The side from corner 1 to corner 2 is the one to split. */
+typedef struct {
+    corner corners[3];
+    double bound; /* no direction in it is shallower */
+    int level;
+} patch;
+
+static double least_of(vec3 a) {
+    return lesser(a.at[0], lesser(a.at[1], a.at[2]));
+}
+
+/* The best bound from a blend of two points, given their heights along the three corners. */
+static double bound_from_two(vec3 first, vec3 second) {
+    double bound = least_of(first);
+    for (int i = 0; i < 3; i++) {
+        int j = (i + 1) % 3;
+        double before = first.at[i] - first.at[j], after = second.at[i] - second.at[j];
+        if (before * after < 0) {
+            vec3 step = times(minus(second, first), before / (before - after));
+            bound = greater(bound, least_of(plus(first, step)));
+        }
+    }
+    return bound;
+}
+
+/* The bound from the blend of three points that is equally high along all three corners. */
+static double bound_from_three(const vec3 heights[3]) {
+    vec3 lead[2];
+    for (int i = 0; i < 3; i++) {
+        lead[0].at[i] = heights[i].at[1] - heights[i].at[0];
+        lead[1].at[i] = heights[i].at[2] - heights[i].at[0];
+    }
+    vec3 weights = absolute(cross(lead[0], lead[1]));
+    double total = weights.at[0] + weights.at[1] + weights.at[2];
+    return total > 1e-290 ? least_of(from_axes(heights, times(weights, 1 / total))) : -INFINITY;
+}
+
+/* Any blend of the support points lies in the difference. If it is at least h >= 0 high along the
+ * three corners, it is at least that high along every direction between them. */
+static patch make_patch(corner a, corner b, corner c, int level) {
+    vec3 directions[3] = {a.direction, b.direction, c.direction};
+    vec3 heights[3] = {onto_axes(directions, a.point), onto_axes(directions, b.point),
+                       onto_axes(directions, c.point)};
+    double bound = bound_from_three(heights);
+    for (int i = 0; i < 3; i++)
+        bound = greater(bound, bound_from_two(heights[i], heights[(i + 1) % 3]));
+    return (patch){{a, b, c}, bound, level};
+}
+
+static corner make_corner(const cmg_cores *cores, vec3 direction, cmg_depth *best) {
+    return (corner){direction, cmg_try_direction(cores, direction, best)};
+}
+
+/* Once the three points lie on one face of the difference, this finds its normal exactly. */
+static void try_plane_of_points(const cmg_cores *cores, const corner corners[3], cmg_depth *best) {
+    vec3 apex = corners[0].point;
+    vec3 normal = cross(minus(corners[1].point, apex), minus(corners[2].point, apex));
+    double length = norm(normal);
+    if (!(length > 1e-140))
+        return;
+    normal = times(normal, copysign(1 / length, dot(normal, corners[0].direction)));
+    if (dot(normal, apex) < best->depth)
+        cmg_try_direction(cores, normal, best);
+}
+
+static void make_octants(const cmg_cores *cores, cmg_depth *best, patch octants[8]) {
+    corner poles[3][2];
+    for (int axis = 0; axis < 3; axis++) {
+        poles[axis][0] = make_corner(cores, along_axis(axis, 1), best);
+        poles[axis][1] = make_corner(cores, along_axis(axis, -1), best);
+    }
+    for (int i = 0; i < 8; i++)
+        octants[i] = make_patch(poles[2][i / 4], poles[1][i / 2 % 2], poles[0][i % 2], 0);
+}
+
+void cmg_search_depth(const cmg_cores *cores, double lower, cmg_depth *best) {
+    patch stack[8 + MAX_LEVEL];
+    make_octants(cores, best, stack);
+    double slack = WORTH_FINDING * cores->size;
+    for (int count = 8, splits = 0; count > 0 && splits < MAX_SPLITS;) {
+        patch whole = stack[--count];
+        if (greater(whole.bound, lower) >= best->depth - slack || whole.level == MAX_LEVEL)
+            continue;
+        splits++;
+        const corner *corners = whole.corners;
+        try_plane_of_points(cores, corners, best);
+        vec3 between = unit(plus(corners[1].direction, corners[2].direction));
+        corner middle = make_corner(cores, between, best);
+        patch left = make_patch(middle, corners[0], corners[1], whole.level + 1);
+        patch right = make_patch(middle, corners[2], corners[0], whole.level + 1);
+        bool left_first = left.bound < right.bound;
+        stack[count++] = left_first ? right : left;
+        stack[count++] = left_first ? left : right;
+    }
+}

@@ -1,0 +1,27 @@
+/* A convex shape's vertices, laid out for finding the farthest in a direction. */
+#ifndef CMG_CORE_CONVEX_HULL_H
+#define CMG_CORE_CONVEX_HULL_H
+
+#include "core/convex/convex.h"
+#include "core/convex/vector.h"
+
+/* Two doubles: the width that every x86-64 and AArch64 processor has. */
+typedef double cmg_twin __attribute__((vector_size(16)));
+
+typedef struct {
+    cmg_twin x, y, z;
+} cmg_vertex_twin;
+
+struct cmg_hull {
+    vec3 centre, half; /* the bounding box, in the shape's frame */
+    int twin_count;
+    cmg_vertex_twin twins[]; /* measured from the centre; the last vertex fills any spare place */
+};
+
+/* The vertex that lies farthest along a direction, measured from the centre. */
+vec3 cmg_hull_support(const cmg_hull *hull, vec3 direction);
+
+/* The least and greatest coordinate along a direction, measured from the centre. */
+void cmg_hull_span(const cmg_hull *hull, vec3 direction, double *low, double *high);
+
+#endif
