@@ -45,3 +45,29 @@ bool cmg_separate_in_closed_form(const cmg_cores *cores, cmg_separation *result)
     }
     return false;
 }
+
+/* An axis must beat the best by more than rounding, so that ties go to the earlier one. */
+static inline void try_axis(const cmg_cores *cores, vec3 axis, cmg_separation *best) {
+    double length = norm(axis), offset = dot(axis, cores->centre);
+    double reach = dot(absolute(onto_axes(cores->axes, axis)), cores->a.half) +
+                   dot(absolute(axis), cores->b.half);
+    double room = fabs(offset) - reach;
+    if (length > CMG_AIM && room > (best->distance + CMG_AIM * cores->size) * length)
+        *best = (cmg_separation){room / length, times(axis, copysign(1 / length, offset))};
+}
+
+bool cmg_overlap_boxes(const cmg_cores *cores, cmg_separation *result) {
+    cmg_separation best = {.distance = -INFINITY};
+    for (int i = 0; i < 3; i++)
+        try_axis(cores, along_axis(i, 1), &best);
+    for (int i = 0; i < 3; i++)
+        try_axis(cores, cores->axes[i], &best);
+    for (int i = 0; i < 3 && best.distance <= 0; i++) {
+        const double *edge = cores->axes[i].at;
+        try_axis(cores, vec(0, -edge[2], edge[1]), &best);
+        try_axis(cores, vec(edge[2], 0, -edge[0]), &best);
+        try_axis(cores, vec(-edge[1], edge[0], 0), &best);
+    }
+    *result = best;
+    return best.distance <= 0;
+}

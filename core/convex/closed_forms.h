@@ -8,4 +8,8 @@
  * cylinder. False for any other pair. The normal is left unknown. */
 bool cmg_separate_in_closed_form(const cmg_cores *cores, cmg_separation *result);
 
+/* The penetration depth of two box cores, from their 15 separating axes. False if they are apart.
+ */
+bool cmg_overlap_boxes(const cmg_cores *cores, cmg_separation *result);
+
 #endif

@@ -27,18 +27,15 @@ double cmg_core_radius(const cmg_shape *shape) {
     return shape->type == CMG_SPHERE || shape->type == CMG_CAPSULE ? shape->radius : 0;
 }
 
-static vec3 frame_axis(const cmg_frame *frame, int axis) {
-    return vec(frame->rotation[0][axis], frame->rotation[1][axis], frame->rotation[2][axis]);
-}
-
 void cmg_place_cores(const cmg_placed_shape *a, const cmg_placed_shape *b, cmg_cores *cores) {
     cores->a = cmg_shape_core(a);
     cores->b = cmg_shape_core(b);
-    vec3 b_axes[3] = {frame_axis(&b->frame, 0), frame_axis(&b->frame, 1), frame_axis(&b->frame, 2)};
+    const double(*rotation)[3] = b->frame.rotation;
+    vec3 rows[3] = {vec_from(rotation[0]), vec_from(rotation[1]), vec_from(rotation[2])};
     for (int axis = 0; axis < 3; axis++)
-        cores->axes[axis] = onto_axes(b_axes, frame_axis(&a->frame, axis));
+        cores->axes[axis] = from_axes(rows, cmg_frame_axis(&a->frame, axis));
     /* Subtracting first keeps the precision far from the world's origin. */
-    cores->centre = onto_axes(b_axes, minus(vec_from(a->frame.origin), vec_from(b->frame.origin)));
+    cores->centre = from_axes(rows, minus(vec_from(a->frame.origin), vec_from(b->frame.origin)));
     if (cores->a.hull)
         cores->centre = plus(cores->centre, from_axes(cores->axes, cores->a.hull->centre));
     if (cores->b.hull)
@@ -46,11 +43,10 @@ void cmg_place_cores(const cmg_placed_shape *a, const cmg_placed_shape *b, cmg_c
     cores->size = norm(plus(cores->a.half, cores->b.half));
 }
 
-/* The axis of either bounding box that parts the two boxes most, or on which they overlap least. */
+/* The axis of B that parts the two bounding boxes most, or on which they overlap least. */
 static cmg_separation separate_bounds(const cmg_cores *cores) {
     vec3 room = minus(absolute(cores->centre), plus(cmg_reach_of_a(cores), cores->b.half));
-    int axis = room.at[1] > room.at[0];
-    axis = room.at[2] > room.at[axis] ? 2 : axis;
+    int axis = greatest_axis(room);
     return (cmg_separation){room.at[axis], along_axis(axis, copysign(1, cores->centre.at[axis]))};
 }
 
@@ -71,7 +67,7 @@ static double distance_to_box(vec3 point, vec3 half) {
     return most <= 0 ? most : norm(minus(point, clamp_to_box(point, half)));
 }
 
-cmg_separation cmg_separate_cores(const cmg_cores *cores, double cutoff) {
+static cmg_separation separate(const cmg_cores *cores, double cutoff) {
     cmg_separation result;
     if (cmg_separate_in_closed_form(cores, &result))
         return result;
@@ -90,12 +86,21 @@ cmg_separation cmg_separate_cores(const cmg_cores *cores, double cutoff) {
          * answer. They meet in the commonest contact, a vertex on a face. */
         if (distance_to_box(nearest, cores->b.half) <= result.distance + CMG_AIM * cores->size)
             return result;
-        vec3 outside = minus(nearest, clamp_to_box(nearest, cores->b.half));
         if (result.distance > 0)
-            start = outside;
+            start = minus(nearest, clamp_to_box(nearest, cores->b.half));
+        else if (cores->a.kind == CMG_CORE_BOX && cmg_overlap_boxes(cores, &result))
+            return result;
     }
 
     cmg_simplex simplex;
     result = cmg_gjk(cores, start, cutoff, &simplex);
     return result.distance > 0 ? result : cmg_epa(cores, &simplex);
+}
+
+cmg_separation cmg_separate_cores(const cmg_cores *cores, double cutoff) {
+    cmg_separation result = separate(cores, cutoff);
+    /* Rounding must not turn touching into overlap, which an epsilon_pen of 0 would tell apart. */
+    if (fabs(result.distance) <= CMG_AIM * cores->size)
+        result.distance = 0;
+    return result;
 }

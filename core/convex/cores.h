@@ -33,11 +33,15 @@ typedef struct {
 #define CMG_AIM 1e-12
 #define CMG_SETTLE 1e-8
 
+static inline vec3 cmg_frame_axis(const cmg_frame *frame, int axis) {
+    return vec(frame->rotation[0][axis], frame->rotation[1][axis], frame->rotation[2][axis]);
+}
+
 /* A shape's core, and the radius that surrounds it. Not for a plane. */
 cmg_core cmg_shape_core(const cmg_placed_shape *placed);
 double cmg_core_radius(const cmg_shape *shape);
 
-/* B may be a plane, which counts as the point at its origin. */
+/* A plane counts as the point at its origin. */
 void cmg_place_cores(const cmg_placed_shape *a, const cmg_placed_shape *b, cmg_cores *cores);
 
 /* The cores' signed distance. One above `cutoff`, which must be positive, may come back as any

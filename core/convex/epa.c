@@ -134,6 +134,5 @@ cmg_separation cmg_epa(const cmg_cores *cores, const cmg_simplex *simplex) {
     double lower = make_tetrahedron(&shape, cores, &best) ? grow(&shape, cores, &best) : 0;
     if (best.depth - lower > CMG_SETTLE * cores->size)
         cmg_search_depth(cores, lower, &best);
-    double distance = best.depth > CMG_AIM * cores->size ? -best.depth : 0;
-    return (cmg_separation){distance, opposite(best.direction)};
+    return (cmg_separation){-greater(best.depth, 0), opposite(best.direction)};
 }

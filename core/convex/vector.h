@@ -70,6 +70,12 @@ static inline vec3 unit(vec3 a) {
     return times(a, 1 / norm(a));
 }
 
+/* The first among equals. */
+static inline int greatest_axis(vec3 a) {
+    int axis = a.at[1] > a.at[0];
+    return a.at[2] > a.at[axis] ? 2 : axis;
+}
+
 /* The nearest point of the box that reaches `half` each way from the origin. */
 static inline vec3 clamp_to_box(vec3 point, vec3 half) {
     return vec(clamp(point.at[0], -half.at[0], half.at[0]),
