@@ -115,6 +115,16 @@ static bool put_attributes(const writer *out) {
     return ok && put_skipped(out);
 }
 
+/* netCDF's C library, xarray's usual engine, passes over a dataset of an enum type unless it has
+ * already met that type by name. It goes through names in byte order, so this one is capitalised.
+ */
+static bool name_bool_type(const writer *out) {
+    hid_t type = cmg_h5_bool_type();
+    bool ok = H5Tcommit2(out->file, "Bool", type, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT) >= 0;
+    cmg_h5_close(type);
+    return ok;
+}
+
 static bool put_scene_texts(writer *out, cmg_scene_texts scenes) {
     const cmg_label_header *header = out->header;
     bool *used = cmg_allocate((size_t)header->scene_count, sizeof *used, &out->error);
@@ -178,8 +188,7 @@ static writer begin(const char *path, const cmg_label_header *header, bool creat
 }
 
 static bool end(writer *out, bool ok, const char *path, cmg_error *error) {
-    ok = ok && H5Fclose(out->file) >= 0;
-    if (ok)
+    if (ok && H5Fclose(out->file) >= 0)
         return true;
     if (out->error.status != CMG_OK)
         *error = out->error;
@@ -189,7 +198,9 @@ static bool end(writer *out, bool ok, const char *path, cmg_error *error) {
                         "another disk",
                         path, cmg_size_text(cmg_label_bytes(out->header)).text,
                         cmg_h5_last_cause().text);
-    cmg_h5_close(out->file);
+    /* HDF5 crashes on a second attempt to close a file. */
+    if (!ok)
+        cmg_h5_close(out->file);
     return false;
 }
 
@@ -200,7 +211,7 @@ bool cmg_write_header(const char *path, const cmg_label_header *header, cmg_scen
                          ? H5I_INVALID_HID
                          : H5Gcreate2(out.file, "internal", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
     cmg_h5_close(internal);
-    bool ok = internal >= 0 && put_attributes(&out) &&
+    bool ok = internal >= 0 && put_attributes(&out) && name_bool_type(&out) &&
               put_arrays(&out, CMG_HEADER_ARRAYS, header) && put_scene_texts(&out, scenes) &&
               lay_out(&out, &CMG_BLOCK_RECORDS) && lay_out(&out, &CMG_BLOCK_MARKS);
     for (cmg_tensor tensor = 0; ok && tensor < CMG_CANDIDATE_PAIR; tensor++)
