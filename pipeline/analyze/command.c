@@ -1,6 +1,7 @@
 /* The commands analyze and report, which differ only in what they write. */
 #include "io/analysis/exports.h"
 #include "io/files.h"
+#include "io/report/report.h"
 #include "pipeline/analyze/tables.h"
 #include "pipeline/analyze/targets.h"
 #include "pipeline/commands.h"
@@ -29,6 +30,7 @@ static bool analyze_file(const cmg_arguments *arguments, const cmg_label_file *f
     const cmg_target targets[] = {
         {"--segments", arguments->segments, CMG_SEGMENTS_START, cmg_write_segments},
         {"--dot", arguments->dot, CMG_DOT_START, cmg_write_dot},
+        {"-o", arguments->output, CMG_REPORT_START, cmg_write_report},
     };
     int count = sizeof targets / sizeof *targets;
     const cmg_target *piped = on_standard_output(targets, count);
@@ -62,4 +64,8 @@ bool cmg_run_analyze(const cmg_arguments *arguments, cmg_error *error) {
     cmg_analysis_free(&analysis);
     cmg_label_file_close(file);
     return ok;
+}
+
+bool cmg_run_report(const cmg_arguments *arguments, cmg_error *error) {
+    return cmg_run_analyze(arguments, error);
 }

@@ -1,0 +1,98 @@
+// A depth buffer in plain JavaScript, so that pictures need no graphics card.
+
+const BACKGROUND = [247, 249, 251];
+
+// An orthographic view that frames the stage's focus. It gives [x, y, nearness] in pixels.
+function makeCamera(stage, view, width, height) {
+  const [around, above] = [view.azimuth, view.elevation];
+  const level = Math.cos(above);
+  const toward = [level * Math.cos(around), level * Math.sin(around), Math.sin(above)];
+  const right = [-Math.sin(around), Math.cos(around), 0];
+  const up = cross(toward, right);
+  const { centre, radius } = stage.bounds;
+  const reach = (axis) =>
+    stage.focus.reduce((most, p) => Math.max(most, Math.abs(dot(axis, minus(p, centre)))), radius / 2);
+  const scale = 0.37 * view.zoom * Math.min(width / reach(right), height / reach(up));
+  const project = (point) => {
+    const from = times(minus(point, centre), scale);
+    return [width / 2 + dot(right, from), height / 2 - dot(up, from), dot(toward, from)];
+  };
+  const light = unit(plus(plus(toward, times(up, 0.9)), times(right, -0.45)));
+  return { project, toward, light, width, height };
+}
+
+function fillFace(layer, camera, corners, index) {
+  const [origin] = corners;
+  const normal = corners
+    .slice(2)
+    .map((corner, i) => cross(minus(corners[i + 1], origin), minus(corner, origin)))
+    .reduce(plus);
+  if (Math.abs(normal[2]) < 1e-9) return;
+  const heights = corners.map((corner) => corner[1]);
+  const last = Math.min(Math.max(...heights), camera.height - 1);
+  for (let y = Math.max(Math.ceil(Math.min(...heights)), 0); y <= last; y++) {
+    let [left, right] = [Infinity, -Infinity];
+    corners.forEach((a, i) => {
+      const b = corners[(i + 1) % corners.length];
+      if (a[1] <= y === b[1] <= y) return;
+      const x = a[0] + ((y - a[1]) * (b[0] - a[0])) / (b[1] - a[1]);
+      [left, right] = [Math.min(left, x), Math.max(right, x)];
+    });
+    for (let x = Math.max(Math.ceil(left), 0); x <= Math.min(right, camera.width - 1); x++) {
+      const slope = normal[0] * (x - origin[0]) + normal[1] * (y - origin[1]);
+      const nearness = origin[2] - slope / normal[2];
+      const pixel = y * camera.width + x;
+      if (nearness > layer.nearness[pixel]) {
+        layer.nearness[pixel] = nearness;
+        layer.face[pixel] = index;
+      }
+    }
+  }
+}
+
+// For each pixel, the nearest face of the solids: an index into `faces`, where 0 stands for none.
+function rasterize(solids, camera) {
+  const pixels = camera.width * camera.height;
+  const layer = {
+    nearness: new Float32Array(pixels).fill(-Infinity),
+    face: new Int32Array(pixels),
+    faces: [{ solid: null, colour: BACKGROUND }],
+  };
+  for (const solid of solids) {
+    for (const { points, normal } of solid.faces) {
+      if (dot(normal, camera.toward) <= 0) continue;
+      const brightness = 0.74 + 0.32 * Math.max(dot(normal, camera.light), 0);
+      layer.faces.push({ solid, normal, colour: times(bodyColour(solid.body), brightness) });
+      fillFace(layer, camera, points.map(camera.project), layer.faces.length - 1);
+    }
+  }
+  return layer;
+}
+
+function isCrease(layer, pixel, other) {
+  const a = layer.faces[layer.face[pixel]];
+  const b = layer.faces[layer.face[other]];
+  return b !== undefined && a !== b && (a.solid !== b.solid || dot(a.normal, b.normal) < 0.8);
+}
+
+function colourAt(layer, pixel, width) {
+  const { colour } = layer.faces[layer.face[pixel]];
+  const beside = (pixel + 1) % width > 0 && isCrease(layer, pixel, pixel + 1);
+  return beside || isCrease(layer, pixel, pixel + width) ? times(colour, 0.5) : colour;
+}
+
+// Bodies that touch nothing are seen through, so that they never hide a contact.
+function paintSolids(context, stage, camera) {
+  const isSolid = (solid) => stage.touching.size === 0 || stage.touching.has(solid.body);
+  const solids = rasterize(stage.solids.filter(isSolid), camera);
+  const ghosts = rasterize(stage.solids.filter((solid) => !isSolid(solid)), camera);
+  const image = context.createImageData(camera.width, camera.height);
+  image.data.fill(255);
+  for (let pixel = 0; pixel < solids.face.length; pixel++) {
+    const behind = colourAt(solids, pixel, camera.width);
+    const veiled = ghosts.nearness[pixel] > solids.nearness[pixel];
+    const front = veiled ? colourAt(ghosts, pixel, camera.width) : behind;
+    for (let i = 0; i < 3; i++) image.data[4 * pixel + i] = 0.45 * front[i] + 0.55 * behind[i];
+  }
+  context.putImageData(image, 0, 0);
+}
