@@ -5,17 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "pipeline/table.h"
+
 enum { MOST_LINES = 30, LINE_WIDTH = 110, MOST_MEMBERS = 24 };
 
-/* A control character in a name would break the table, or command the terminal. */
 static int print_name(const char *name) {
-    for (const char *at = name; *at; at++)
-        putchar((unsigned char)*at < ' ' || *at == 0x7f ? '?' : *at);
-    return (int)strlen(name);
+    return (int)cmg_write_printable(stdout, name);
 }
 
 static void print_count(int64_t count, const char *noun, const char *after) {
-    printf("%s %s%s%s", cmg_count_text(count).text, noun, count == 1 ? "" : "s", after);
+    printf("%s %s%s%s", cmg_count_text(count).text, noun, cmg_plural(count), after);
 }
 
 /* The last column of a table: a list that wraps under its own start. */

@@ -10,9 +10,9 @@ bool cmg_is_standard_output(const char *path) {
     return cmg_same_file(path, "/dev/stdout") && !cmg_same_file(path, "/dev/null");
 }
 
-static bool add_input(cmg_strings *inputs, const char *directory, const char *name,
+static bool add_input(cmg_strings *inputs, const cmg_label_file *file, const char *stored,
                       cmg_error *error) {
-    char *path = cmg_path_join(directory, name, error);
+    char *path = cmg_label_file_locate(file, stored, error);
     bool ok = path && cmg_strings_add(inputs, error, "%s", path);
     free(path);
     return ok;
@@ -20,16 +20,12 @@ static bool add_input(cmg_strings *inputs, const char *directory, const char *na
 
 static bool list_inputs(const cmg_label_file *file, cmg_strings *inputs, cmg_error *error) {
     const cmg_strings *shards = &file->header.episode_file;
-    char *real_path = realpath(file->path, NULL);
-    char *directory = cmg_path_directory(real_path ? real_path : file->path, error);
-    bool ok = directory && cmg_strings_add(inputs, error, "%s", file->path);
+    bool ok = cmg_strings_add(inputs, error, "%s", file->path);
     if (ok && file->header.scene_option)
-        ok = add_input(inputs, directory, file->header.scene_option, error);
+        ok = add_input(inputs, file, file->header.scene_option, error);
     for (size_t i = 0; ok && i < shards->count; i++)
         if (i == 0 || strcmp(shards->items[i], shards->items[i - 1]) != 0)
-            ok = add_input(inputs, directory, shards->items[i], error);
-    free(directory);
-    free(real_path);
+            ok = add_input(inputs, file, shards->items[i], error);
     return ok;
 }
 

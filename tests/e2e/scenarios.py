@@ -1,0 +1,78 @@
+"""Datasets that the tests of analyze, report and the Python reader share."""
+
+import numpy as np
+
+from harness import cmg, write_h5
+
+ODD_NAMES = ["</script><b>", "=1+1", 'a"b', "<!--<script>", "c\\N&amp;,é"]
+
+
+def labelled(source, *options):
+    output = source.with_suffix(".cmg.h5")
+    cmg(source, "-o", output, "--force", *options)
+    return output
+
+
+def box(name, half, **keys):
+    return {"name": name, "shape": {"type": "box", "half_extents": [half] * 3}, **keys}
+
+
+def floor(name="floor"):
+    return {"name": name, "shape": {"type": "plane"}, "pose": [0, 0, 0, 1, 0, 0, 0]}
+
+
+def upright(positions):
+    """Poses [..., 7] from positions [..., 3]."""
+    positions = np.asarray(positions, float)
+    return np.concatenate([positions, np.zeros_like(positions[..., :1]) + [1, 0, 0, 0]], axis=-1)
+
+
+def held(random, rows, choices):
+    """Random choices, each held for a few rows or, now and then, for many."""
+    lengths = random.geometric(random.choice([0.5, 0.1, 0.005], rows, p=[0.6, 0.37, 0.03]))
+    return np.repeat(random.choice(choices, rows), np.minimum(lengths, rows))[:rows]
+
+
+def flickering_boxes(path, lengths, seed):
+    """Three boxes in a line on a floor (126 templates), whose contacts come and go on their own."""
+    random = np.random.default_rng(seed)
+    rows = sum(lengths)
+    poses = upright(np.zeros((rows, 3, 3)))
+    for body in range(3):
+        tilt = held(random, rows, [0, 0, 0, 0.3])
+        reach = 0.05 * (np.cos(tilt) + np.sin(tilt))
+        poses[:, body, 0] = 0.101 * body + held(random, rows, [-0.0012, 0, 0.0007])
+        poses[:, body, 2] = reach + held(random, rows, [-0.02, -0.001, 0.0005, 0.0015, 0.0025, 0.01])
+        poses[:, body, 3], poses[:, body, 4] = np.cos(tilt / 2), np.sin(tilt / 2)
+    poses[held(random, rows, np.arange(40)) == 0, 0, 0] = np.nan
+    datasets, first = {}, 0
+    for index, length in enumerate(lengths):
+        datasets[f"run_{index}/pose"] = poses[first:first + length]
+        datasets[f"run_{index}/time"] = np.cumsum(random.uniform(0.01, 0.03, length))
+        first += length
+    return write_h5(path, datasets, {"bodies": [floor(), *(box(name, 0.05) for name in "ABC")]})
+
+
+def hopping_ball(path, episodes, radius=0.1):
+    """{episode: gaps}: a ball at those heights above a floor."""
+    datasets = {
+        f"{name}/pose": upright([[[0, 0, radius + gap]] for gap in gaps])
+        for name, gaps in episodes.items()
+    }
+    ball = {"name": "ball", "shape": {"type": "sphere", "radius": radius}}
+    return write_h5(path, datasets, {"bodies": [ball, floor()]})
+
+
+def oddly_named(directory):
+    """Boxes with ODD_NAMES that land on a floor in turn, in a file and an episode named as oddly."""
+    count = len(ODD_NAMES)
+    positions = [
+        [[0.2 * body, 0, 0.05 + 0.1 * (row // 3 < body)] for body in range(count)]
+        for row in range(3 * count)
+    ]
+    scene = {
+        "bodies": [*(box(name, 0.05) for name in ODD_NAMES), floor()],
+        "pairs": [[name, "floor"] for name in ODD_NAMES],
+    }
+    path = directory / '=2+2,"<i>.h5'
+    return write_h5(path, {'<img src=x onerror="fail()">,/pose': upright(positions)}, scene)
