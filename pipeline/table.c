@@ -106,6 +106,13 @@ bool cmg_table_finish(cmg_table *table, bool ok, cmg_error *error) {
     return ok;
 }
 
+cmg_phrase cmg_counted(int64_t count, const char *noun) {
+    cmg_phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%s %s%s", cmg_count_text(count).text, noun,
+             cmg_plural(count));
+    return phrase;
+}
+
 const char *cmg_plural(int64_t count) {
     return count == 1 ? "" : "s";
 }

@@ -27,6 +27,12 @@ void cmg_fact(cmg_table *table, const char *name, const char *format, ...) CMG_P
 /* Prints the table if `ok`, and frees it. */
 bool cmg_table_finish(cmg_table *table, bool ok, cmg_error *error);
 
+typedef struct {
+    char text[64];
+} cmg_phrase;
+
+/* A count with its noun, such as "1 row" or "1,000 rows". */
+cmg_phrase cmg_counted(int64_t count, const char *noun);
 /* The ending of a plural: "s" unless the count is 1. */
 const char *cmg_plural(int64_t count);
 

@@ -13,6 +13,7 @@
 #include "pipeline/demo/motion.h"
 #include "pipeline/messages.h"
 #include "pipeline/signals.h"
+#include "pipeline/table.h"
 
 typedef struct {
     cmg_demo demo;
@@ -143,15 +144,20 @@ static bool write_dataset(job *work, bool force, cmg_error *error) {
     return ok;
 }
 
-static void tell(const job *work) {
-    int64_t rows = work->demo.row_count, episodes = cmg_demo_episode_count(&work->demo);
-    char shards[64] = "";
-    if (work->shard_count > 1)
-        snprintf(shards, sizeof shards, "%s shards in ", cmg_count_text(work->shard_count).text);
-    cmg_note("wrote %s row%s in %s episode%s to %s%s", cmg_count_text(rows).text,
-             rows == 1 ? "" : "s", cmg_count_text(episodes).text, episodes == 1 ? "" : "s", shards,
-             work->output);
-    cmg_note("label it with: mpirun cmg-batch %s", work->output);
+static bool tell(const job *work, cmg_error *error) {
+    cmg_phrase rows = cmg_counted(work->demo.row_count, "row");
+    cmg_phrase episodes = cmg_counted(cmg_demo_episode_count(&work->demo), "episode");
+    if (work->shard_count == 1)
+        cmg_note("wrote %s in %s to %s", rows.text, episodes.text, work->output);
+    else
+        cmg_note("wrote %s in %s to %s in the directory %s", rows.text, episodes.text,
+                 cmg_counted(work->shard_count, "shard").text, work->output);
+    cmg_bytes word = {0};
+    bool ok = cmg_bytes_quote(&word, work->output, error);
+    if (ok)
+        cmg_note("label it with: mpirun cmg-batch%s", word.data);
+    cmg_bytes_free(&word);
+    return ok;
 }
 
 bool cmg_run_demo(const cmg_arguments *arguments, cmg_error *error) {
@@ -163,9 +169,8 @@ bool cmg_run_demo(const cmg_arguments *arguments, cmg_error *error) {
     work->demo = (cmg_demo){scene, (uint64_t)arguments->seed, arguments->rows};
     work->shard_count = arguments->shards;
     work->output = cmg_format(error, "%s", arguments->input.inputs[0]);
-    bool ok = scene && work->output && write_dataset(work, arguments->force, error);
-    if (ok)
-        tell(work);
+    bool ok =
+        scene && work->output && write_dataset(work, arguments->force, error) && tell(work, error);
     cmg_strings_free(&work->paths);
     cmg_strings_free(&work->temporaries);
     cmg_strings_free(&work->old_shards);
