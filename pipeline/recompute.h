@@ -1,0 +1,21 @@
+/* Comparing stored labels with ones that are computed afresh from the inputs. */
+#ifndef CMG_PIPELINE_RECOMPUTE_H
+#define CMG_PIPELINE_RECOMPUTE_H
+
+#include "io/labels/origin.h"
+#include "pipeline/stored.h"
+
+typedef struct {
+    int64_t rounded_rows; /* their gaps differ, but by no more than another build's might */
+    int64_t wrong_row;    /* the first that differs by more, or -1 */
+    cmg_tensor wrong_tensor;
+} cmg_comparison;
+
+/* Opens an episode's input, and fails unless it still has that episode's rows and templates. */
+bool cmg_open_matching_origin(const cmg_label_file *file, int64_t episode, cmg_origin *origin,
+                              cmg_error *error);
+/* Labels the stored rows again; they lie within `episode`. It adds to `rounded_rows`. */
+bool cmg_recompute(const cmg_label_file *file, int64_t episode, const cmg_origin *origin,
+                   const cmg_stored_rows *stored, cmg_comparison *comparison, cmg_error *error);
+
+#endif
