@@ -221,7 +221,7 @@ void cmg_catalog_free(cmg_catalog *catalog) {
         return;
     if (catalog->plan)
         cmg_tile_plan_free(catalog->plan);
-    for (int i = 0; catalog->shapes && i < catalog->scene->shape_count; i++)
+    for (int i = 0; catalog->scene && catalog->shapes && i < catalog->scene->shape_count; i++)
         if (catalog->shapes[i].hull)
             cmg_hull_free(catalog->shapes[i].hull);
     cmg_strings_free(&catalog->features);
