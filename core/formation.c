@@ -46,20 +46,21 @@ static inline uint64_t pack_word(const uint8_t *bits, size_t count) {
     uint64_t word = 0;
     size_t i = 0;
     for (; i + 8 <= count; i += 8)
-        word |= pack_eight(bits + i) << (56 - i);
+        word = word << 8 | pack_eight(bits + i);
     for (; i < count; i++)
-        word |= (uint64_t)(bits[i] & 1) << (63 - i);
-    return word;
+        word = word << 1 | (bits[i] & 1);
+    return count ? word << (64 - count) : 0;
 }
 
-static inline void pack_key(const uint8_t *bits, size_t members, uint64_t *key) {
-    for (; members > 64; members -= 64, bits += 64)
-        *key++ = pack_word(bits, 64);
-    *key = pack_word(bits, members);
+static inline void pack_key(const uint8_t *bits, size_t members, size_t words, uint64_t *key) {
+    size_t last = words - 1;
+    for (size_t i = 0; i < last; i++)
+        key[i] = pack_word(bits + 64 * i, 64);
+    key[last] = pack_word(bits + 64 * last, members - 64 * last);
 }
 
 void cmg_pack_key(const uint8_t *bits, size_t members, uint64_t *key) {
-    pack_key(bits, members, key);
+    pack_key(bits, members, cmg_key_words(members), key);
 }
 
 void cmg_unpack_key(const uint64_t *key, size_t members, uint8_t *bits) {
@@ -91,17 +92,19 @@ static inline size_t home_of(const cmg_formations *table, uint64_t hash) {
 }
 
 /* The slot that holds the key, or the empty one where it belongs. */
-static inline uint64_t *find_slot(const cmg_formations *table, const uint64_t *key, uint64_t hash) {
+static inline uint64_t *find_slot(const cmg_formations *table, size_t words, const uint64_t *key,
+                                  uint64_t hash) {
     for (size_t at = home_of(table, hash);; at = (at + 1) & (table->slot_count - 1)) {
         uint64_t slot = table->slots[at];
-        if (!slot || (!((slot ^ hash) & TAG) &&
-                      !compare_keys(cmg_formation_key(table, id_in(slot)), key, table->words)))
+        if (!slot ||
+            (!((slot ^ hash) & TAG) &&
+             !compare_keys(table->entries + (size_t)id_in(slot) * (words + 1), key, words)))
             return &table->slots[at];
     }
 }
 
 int32_t cmg_formations_find(const cmg_formations *table, const uint64_t *key) {
-    return id_in(*find_slot(table, key, hash_key(key, table->words)));
+    return id_in(*find_slot(table, table->words, key, hash_key(key, table->words)));
 }
 
 static bool grow_slots(cmg_formations *table, cmg_error *error) {
@@ -134,28 +137,28 @@ static bool insert(cmg_formations *table, const uint64_t *key, uint64_t hash, cm
                      (table->words + 1) * sizeof(uint64_t), error) ||
         (2 * count > table->slot_count && !grow_slots(table, error)))
         return false;
-    *find_slot(table, key, hash) = (hash & TAG) | count;
+    *find_slot(table, table->words, key, hash) = (hash & TAG) | count;
     uint64_t *entry = cmg_formation_key(table, table->count++);
     memcpy(entry, key, table->words * sizeof *key);
     entry[table->words] = 0;
     return true;
 }
 
-static inline int32_t add_hashed(cmg_formations *table, const uint64_t *key, uint64_t hash,
-                                 uint64_t rows, cmg_error *error) {
-    int32_t id = id_in(*find_slot(table, key, hash));
+static inline int32_t add_hashed(cmg_formations *table, size_t words, const uint64_t *key,
+                                 uint64_t hash, uint64_t rows, cmg_error *error) {
+    int32_t id = id_in(*find_slot(table, words, key, hash));
     if (id < 0) {
         id = table->count;
         if (!insert(table, key, hash, error))
             return -1;
     }
-    cmg_formation_key(table, id)[table->words] += rows;
+    table->entries[(size_t)id * (words + 1) + words] += rows;
     return id;
 }
 
 int32_t cmg_formations_add(cmg_formations *table, const uint64_t *key, int64_t rows,
                            cmg_error *error) {
-    return add_hashed(table, key, hash_key(key, table->words), (uint64_t)rows, error);
+    return add_hashed(table, table->words, key, hash_key(key, table->words), (uint64_t)rows, error);
 }
 
 bool cmg_formations_add_entries(cmg_formations *table, const uint64_t *entries, size_t count,
@@ -176,28 +179,40 @@ static void prefetch_batch(const cmg_formations *table, const uint64_t *hashes, 
     }
 }
 
-bool cmg_formations_add_rows(cmg_formations *table, const uint8_t *band, const uint8_t *status,
-                             size_t rows, int32_t *ids, uint64_t *hashes, cmg_error *error) {
+/* Always inlined, so that the usual key of one word gets code without loops over words. */
+__attribute__((always_inline)) static inline bool
+add_batch(cmg_formations *table, size_t words, const uint8_t *band, const uint8_t *status,
+          size_t rows, int32_t *ids, uint64_t *hashes, cmg_error *error) {
     enum { FITS_IN_CACHE = 4096 };
-    size_t members = table->members, words = table->words;
-    for (size_t first = 0; first < rows; first += BATCH) {
-        size_t end = rows - first < BATCH ? rows : first + BATCH;
-        uint64_t *key = table->batch;
-        for (size_t row = first; row < end; row++, key += words) {
-            pack_key(band + row * members, members, key);
-            hashes[row] = hash_key(key, words);
-        }
-        if (table->count > FITS_IN_CACHE)
-            prefetch_batch(table, hashes + first, end - first);
-        key = table->batch;
-        for (size_t row = first; row < end; row++, key += words) {
-            bool valid = !(status[row] & CMG_ROW_INVALID);
-            ids[row] = valid ? add_hashed(table, key, hashes[row], 1, error) : -1;
-            if (valid && ids[row] < 0)
-                return false;
-        }
+    size_t members = table->members;
+    uint64_t *keys = table->batch;
+    for (size_t row = 0; row < rows; row++) {
+        pack_key(band + row * members, members, words, keys + row * words);
+        hashes[row] = hash_key(keys + row * words, words);
+    }
+    if (table->count > FITS_IN_CACHE)
+        prefetch_batch(table, hashes, rows);
+    for (size_t row = 0; row < rows; row++) {
+        bool valid = !(status[row] & CMG_ROW_INVALID);
+        ids[row] = valid ? add_hashed(table, words, keys + row * words, hashes[row], 1, error) : -1;
+        if (valid && ids[row] < 0)
+            return false;
     }
     return true;
+}
+
+bool cmg_formations_add_rows(cmg_formations *table, const uint8_t *band, const uint8_t *status,
+                             size_t rows, int32_t *ids, uint64_t *hashes, cmg_error *error) {
+    bool ok = true;
+    for (size_t at = 0; ok && at < rows; at += BATCH) {
+        size_t count = rows - at < BATCH ? rows - at : BATCH;
+        const uint8_t *bits = band + at * table->members;
+        ok = table->words == 1
+                 ? add_batch(table, 1, bits, status + at, count, ids + at, hashes + at, error)
+                 : add_batch(table, table->words, bits, status + at, count, ids + at, hashes + at,
+                             error);
+    }
+    return ok;
 }
 
 /* The first word rides along, so that most comparisons stay within the array being sorted. */

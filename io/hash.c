@@ -3,6 +3,11 @@
 #include <string.h>
 #include <xxhash.h>
 
+#ifdef CMG_HAVE_XXH_DISPATCH
+/* The same hashes, by the widest instructions that the processor has. */
+#include <xxh_x86dispatch.h>
+#endif
+
 uint64_t cmg_checksum(const void *data, size_t size) {
     return XXH3_64bits(data, size);
 }
