@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "io/h5_write.h"
+#include "io/input/shards.h"
 #include "io/write_back/contents.h"
 #include "io/write_back/groups.h"
 
@@ -16,19 +17,26 @@ typedef struct {
     cmg_digest fingerprint;
 } receipt;
 
-static bool transfer_number(hid_t group, const char *name, hid_t type, void *value, bool write) {
-    return write ? cmg_h5_put_attribute(group, name, type, value)
-                 : cmg_h5_number_attribute(group, name, type, value);
+static bool put_receipt(hid_t group, const receipt *record) {
+    const uint64_t *words = record->fingerprint.words;
+    return cmg_h5_put_attribute(group, "source_size", H5T_NATIVE_INT64, &record->source.size) &&
+           cmg_h5_put_attribute(group, "source_time", H5T_NATIVE_INT64, &record->source.time) &&
+           cmg_h5_put_attribute(group, "rewritten_time", H5T_NATIVE_INT64,
+                                &record->rewritten_time) &&
+           cmg_h5_put_attribute(group, "fingerprint_low", H5T_NATIVE_UINT64, &words[0]) &&
+           cmg_h5_put_attribute(group, "fingerprint_high", H5T_NATIVE_UINT64, &words[1]);
 }
 
-static bool transfer_receipt(hid_t group, receipt *record, bool write) {
-    uint64_t *words = record->fingerprint.words;
-    return transfer_number(group, "source_size", H5T_NATIVE_INT64, &record->source.size, write) &&
-           transfer_number(group, "source_time", H5T_NATIVE_INT64, &record->source.time, write) &&
-           transfer_number(group, "rewritten_time", H5T_NATIVE_INT64, &record->rewritten_time,
-                           write) &&
-           transfer_number(group, "fingerprint_low", H5T_NATIVE_UINT64, &words[0], write) &&
-           transfer_number(group, "fingerprint_high", H5T_NATIVE_UINT64, &words[1], write);
+static bool has_fingerprint(hid_t file, cmg_digest wanted) {
+    cmg_digest held;
+    hid_t group = cmg_open_label_group(file, "/");
+    bool has =
+        group >= 0 &&
+        cmg_h5_number_attribute(group, "fingerprint_low", H5T_NATIVE_UINT64, &held.words[0]) &&
+        cmg_h5_number_attribute(group, "fingerprint_high", H5T_NATIVE_UINT64, &held.words[1]) &&
+        cmg_digests_equal(held, wanted);
+    cmg_h5_close(group);
+    return has;
 }
 
 /* A shard while it is being rewritten. */
@@ -36,18 +44,12 @@ typedef struct {
     cmg_replacement replacement;
     hid_t original; /* held open, since HDF5's lock on it keeps writers out */
     bool rewritten; /* by an earlier run, and untouched since */
-    receipt earlier;
 } rewrite;
 
 static bool check_stamp(rewrite *work, const cmg_shard *shard, cmg_error *error) {
-    const struct stat *status = &work->replacement.status;
-    cmg_stamp stamp = {status->st_size, status->st_mtim.tv_sec * SECOND + status->st_mtim.tv_nsec};
-    hid_t group = cmg_open_label_group(work->original, "/");
-    work->rewritten = group >= 0 && transfer_receipt(group, &work->earlier, false) &&
-                      work->earlier.rewritten_time == stamp.time;
-    cmg_h5_close(group);
-    if (work->rewritten)
-        stamp = work->earlier.source;
+    cmg_stamp present = cmg_stamp_of(&work->replacement.status);
+    cmg_stamp stamp = cmg_first_stamp(work->original, present);
+    work->rewritten = stamp.size != present.size || stamp.time != present.time;
     return (stamp.size == shard->stamp.size && stamp.time == shard->stamp.time) ||
            cmg_fail_changed(shard->path, error);
 }
@@ -86,12 +88,12 @@ bool cmg_check_write_back(const cmg_shard_episodes *shard, bool *linked, cmg_err
 }
 
 static bool put_labels(hid_t file, const cmg_shard_episodes *shard, const cmg_label_file *labels,
-                       receipt *record, cmg_go_on *go_on, cmg_error *error) {
+                       const receipt *record, cmg_go_on *go_on, cmg_error *error) {
     if (!cmg_drop_label_groups(file, error))
         return false;
     hid_t tables = cmg_require_label_group(file, "/");
-    bool ok = tables >= 0 && cmg_put_tables(tables, shard, labels, error) &&
-              transfer_receipt(tables, record, true);
+    bool ok =
+        tables >= 0 && cmg_put_tables(tables, shard, labels, error) && put_receipt(tables, record);
     cmg_h5_close(tables);
     for (int64_t i = shard->first; ok && i < shard->first + shard->count; i++) {
         hid_t group = cmg_require_label_group(file, shard->episodes[i].name);
@@ -112,7 +114,7 @@ static herr_t keep_cause(hid_t stack, void *context) {
 }
 
 static bool add_to_copy(const char *copy, const cmg_shard_episodes *shard,
-                        const cmg_label_file *labels, receipt *record, cmg_go_on *go_on,
+                        const cmg_label_file *labels, const receipt *record, cmg_go_on *go_on,
                         cmg_error *error) {
     cmg_h5_cause cause = {"HDF5 gave no reason"};
     H5Eset_auto2(H5E_DEFAULT, keep_cause, &cause);
@@ -155,8 +157,8 @@ bool cmg_write_back(const cmg_shard_episodes *shard, const cmg_label_file *label
                     bool *written, cmg_error *error) {
     rewrite work;
     bool ok = begin(&work, shard, error);
-    *written = ok && !(work.rewritten &&
-                       cmg_digests_equal(work.earlier.fingerprint, labels->header.fingerprint));
+    *written =
+        ok && !(work.rewritten && has_fingerprint(work.original, labels->header.fingerprint));
     if (*written)
         ok = replace(&work, shard, labels, go_on, error);
     end(&work);

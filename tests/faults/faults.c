@@ -13,6 +13,9 @@
  *   FAULT_PACE    after so many writes, a thread that sleeps for over a second is woken and waited
  *                 for, so that a short run commits as often as a long one */
 #undef _FORTIFY_SOURCE
+/* Libraries differ in whether they call pwrite or pwrite64, so both names must be defined. */
+#undef _FILE_OFFSET_BITS
+#undef _TIME_BITS
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -153,6 +156,10 @@ ssize_t pwrite64(int fd, const void *data, size_t size, off64_t offset) {
     return outcome == FAIL ? -1 : NEXT(pwrite64)(fd, data, size, offset);
 }
 
+ssize_t pwrite(int fd, const void *data, size_t size, off_t offset) {
+    return pwrite64(fd, data, size, offset);
+}
+
 ssize_t copy_file_range(int from, off64_t *from_offset, int to, off64_t *to_offset, size_t size,
                         unsigned flags) {
     if (judge_descriptor("copy_file_range", to) == FAIL)
@@ -170,6 +177,10 @@ int fsync(int fd) {
 
 int ftruncate64(int fd, off64_t size) {
     return judge_descriptor("ftruncate", fd) == FAIL ? -1 : NEXT(ftruncate64)(fd, size);
+}
+
+int ftruncate(int fd, off_t size) {
+    return ftruncate64(fd, size);
 }
 
 int fallocate64(int fd, int mode, off64_t offset, off64_t size) {
