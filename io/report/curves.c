@@ -6,7 +6,7 @@
 #include "io/analysis/scan.h"
 #include "io/report/page.h"
 
-enum { MOST_PAIRS = 8, MOST_TEMPLATES = 24, MOST_POINTS = 1000 };
+enum { MOST_PAIRS = 8, MOST_TEMPLATES = 24, MOST_POINTS = 1500 };
 
 /* NaN until it has had a value. */
 typedef struct {
@@ -101,16 +101,21 @@ static double pair_nearness(const void *context, int64_t pair) {
     return low > 0 ? 1 / low : 0;
 }
 
+/* Among the chosen series, or -1. */
+static int place_of_pair(const curves *all, size_t pair) {
+    for (int i = 0; i < all->chosen_count; i++)
+        if ((size_t)all->chosen[i] == all->templates + pair)
+            return i;
+    return -1;
+}
+
 static double template_interest(const void *context, int64_t id) {
     const curves *all = context;
     const int32_t *pair_of = all->analysis->file->header.template_pair;
     bool alone = (id == 0 || pair_of[id - 1] != pair_of[id]) &&
                  ((size_t)id + 1 == all->templates || pair_of[id + 1] != pair_of[id]);
     double value = interest(all, all->ranges[id]);
-    for (int i = 0; !alone && value >= 2 && i < all->chosen_count; i++)
-        if (all->chosen[i] == (int64_t)all->templates + pair_of[id])
-            return value;
-    return 0;
+    return !alone && value >= 2 && place_of_pair(all, (size_t)pair_of[id]) >= 0 ? value : 0;
 }
 
 static void choose_series(curves *all) {
@@ -126,19 +131,31 @@ static void choose_series(curves *all) {
     all->chosen_count = count;
 }
 
-/* Two letters a point, for 4,096 steps of 0.8% from -44 m to 44 m; 0 is NaN. decodeGaps in
- * page/curves.js undoes it. */
-static json_t *json_points(const gap_range *values, size_t count, bool high) {
+/* 4,096 steps of 0.8% from -44 m to 44 m; 0 is NaN. */
+static long code_of(gap_range range, bool high) {
+    double gap = high ? range.high : range.low;
+    return isnan(gap) ? 0 : lround(fmin(fmax(2048 + 128 * asinh(gap / 1e-5), 1), 4095));
+}
+
+/* Two letters for a point's code, or a dot and one letter for so many points at which a template
+ * has its pair's `least` gap. decodeGaps in page/curves.js undoes it. */
+static json_t *json_points(const gap_range *values, const gap_range *least, size_t count,
+                           bool high) {
     static const char letters[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     char text[2 * MOST_POINTS];
-    for (size_t i = 0; i < count; i++) {
-        double gap = high ? values[i].high : values[i].low;
-        long code = isnan(gap) ? 0 : lround(fmin(fmax(2048 + 128 * asinh(gap / 1e-5), 1), 4095));
-        text[2 * i] = letters[code / 64];
-        text[2 * i + 1] = letters[code % 64];
+    size_t size = 0;
+    for (size_t i = 0; i < count;) {
+        size_t same = 0;
+        while (least && same < 63 && i + same < count &&
+               code_of(values[i + same], high) == code_of(least[i + same], high))
+            same++;
+        long code = code_of(values[i], high);
+        text[size++] = same ? '.' : letters[code / 64];
+        text[size++] = letters[same ? (long)same : code % 64];
+        i += same ? same : 1;
     }
-    return json_stringn(text, 2 * count);
+    return json_stringn(text, size);
 }
 
 static json_t *json_series(const curves *all, int index) {
@@ -147,10 +164,11 @@ static json_t *json_series(const curves *all, int index) {
     bool is_pair = series >= all->templates;
     size_t pair = is_pair ? series - all->templates : (size_t)header->template_pair[series];
     const char *name = is_pair ? header->pair.items[pair] : header->template_name.items[series];
-    return json_pack(
-        "{so sI sb so so}", "name", cmg_json_text(name), "pair", (json_int_t)pair, "isPair",
-        is_pair, "low", json_points(all->values[index], all->points, false), "high",
-        all->step > 1 ? json_points(all->values[index], all->points, true) : json_null());
+    const gap_range *values = all->values[index];
+    const gap_range *least = is_pair ? NULL : all->values[place_of_pair(all, pair)];
+    return json_pack("{so sI so so}", "name", cmg_json_text(name), "pair", (json_int_t)pair, "low",
+                     json_points(values, least, all->points, false), "high",
+                     all->step > 1 ? json_points(values, least, all->points, true) : json_null());
 }
 
 static json_t *json_all(const curves *all, int64_t episode, cmg_error *error) {

@@ -6,7 +6,7 @@
 
 void cmg_page_open_list(cmg_page *page, const char *name, size_t budget) {
     fprintf(page->stream, ",\n\"%s\":[", name);
-    page->budget = budget;
+    page->budget += budget;
     page->items = 0;
     page->full = false;
 }

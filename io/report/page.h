@@ -1,5 +1,5 @@
-/* The report's data: one JSON object within the page. Each list in it has a budget of bytes and
- * takes its items in the order of their worth, so the size of the whole is bounded. */
+/* The report's data: one JSON object within the page. Each list in it has a budget of bytes, and
+ * what earlier lists left over, and takes its items in the order of their worth. */
 #ifndef CMG_IO_REPORT_PAGE_H
 #define CMG_IO_REPORT_PAGE_H
 
@@ -10,7 +10,7 @@
 extern const unsigned char CMG_PAGE_HEAD[], CMG_PAGE_TAIL[];
 
 enum {
-    CMG_SUMMARY_BYTES = 200000,
+    CMG_SUMMARY_BYTES = 100000,
     CMG_FORMATION_BYTES = 500000,
     CMG_TRANSITION_BYTES = 300000,
     CMG_TIMELINE_BYTES = 1000000,

@@ -48,7 +48,7 @@ static bool add_summary(cmg_page *page, cmg_error *error) {
     page->budget = CMG_SUMMARY_BYTES;
     if (!cmg_page_add(page, json_summary(page->analysis), error))
         return false;
-    cmg_page_open_list(page, "standouts", page->budget);
+    cmg_page_open_list(page, "standouts", 0);
     for (int i = 0; i < page->standout_count; i++) {
         const cmg_standout *standout = &page->standouts[i];
         int64_t deep_rows = page->analysis->episodes[standout->place.episode].deep_rows;
@@ -141,8 +141,8 @@ bool cmg_write_report(const cmg_analysis *analysis, FILE *stream, cmg_error *err
     page.standout_count = cmg_find_standouts(analysis, page.standouts);
     fputs((const char *)CMG_PAGE_HEAD, stream);
     bool ok = add_summary(&page, error) && add_formations(&page, error) &&
-              add_transitions(&page, error) && cmg_page_add_episodes(&page, error) &&
-              cmg_page_add_pictures(&page, error);
+              add_transitions(&page, error) && cmg_page_add_pictures(&page, error) &&
+              cmg_page_add_episodes(&page, error);
     fprintf(stream, "}%s", (const char *)CMG_PAGE_TAIL);
     cmg_bytes_free(&page.text);
     return ok;

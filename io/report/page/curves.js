@@ -5,25 +5,32 @@ const TEMPLATE_COLOURS = ["#d9661f", "#2b7bd1", "#9a4fd0", "#c9307c", "#0f9b8e",
 const PLOT_HEIGHT = 72;
 const PLOT_PITCH = PLOT_HEIGHT + 24;
 
-// Undoes json_points in ../curves.c.
-function decodeGaps(text) {
-  return range(text.length / 2).map((i) => {
-    const code = 64 * CURVE_LETTERS.indexOf(text[2 * i]) + CURVE_LETTERS.indexOf(text[2 * i + 1]);
-    return code === 0 ? NaN : 1e-5 * Math.sinh((code - 2048) / 128);
+// Undoes json_points in ../curves.c. `least` holds the gaps of a template's pair.
+function decodeGaps(text, least) {
+  const gaps = [];
+  for (const [first, second] of text.match(/../g)) {
+    const code = 64 * CURVE_LETTERS.indexOf(first) + CURVE_LETTERS.indexOf(second);
+    if (first !== ".") gaps.push(code === 0 ? NaN : 1e-5 * Math.sinh((code - 2048) / 128));
+    else gaps.push(...least.slice(gaps.length, gaps.length + CURVE_LETTERS.indexOf(second)));
+  }
+  return gaps;
+}
+
+function decodePlot(group) {
+  const decode = ({ name, low, high }, least) => ({
+    name,
+    low: decodeGaps(low, least.low),
+    high: decodeGaps(high || low, least.high),
   });
+  const least = decode(group[0], {});
+  return [least, ...group.slice(1).map((series) => decode(series, least))];
 }
 
 // For each pair, its least gap and then its templates.
 function plotsOf(curves) {
   if (!curves.plots) {
-    const series = curves.series.map(({ name, pair, low, high }) => ({
-      name,
-      pair,
-      low: decodeGaps(low),
-      high: decodeGaps(high || low),
-    }));
-    curves.plots = [...groupBy(series, ({ pair }) => pair).values()];
-    curves.plots.sort((a, b) => a[0].pair - b[0].pair);
+    const groups = [...groupBy(curves.series, ({ pair }) => pair).values()];
+    curves.plots = groups.sort((a, b) => a[0].pair - b[0].pair).map(decodePlot);
   }
   return curves.plots;
 }
@@ -71,17 +78,35 @@ function drawPlot(plot, timeline, frame, top) {
   const box = { x: frame.left, y: top, width: frame.right - frame.left, height: PLOT_HEIGHT };
   const shade = (kind, upper, lower) =>
     svg("rect", { ...box, class: kind, y: yOf(upper), height: yOf(lower) - yOf(upper) });
-  const colourAtIndex = (i) => (i ? TEMPLATE_COLOURS[(i - 1) % TEMPLATE_COLOURS.length] : "#1c2733");
+  const colourAtIndex = (i) =>
+    i ? TEMPLATE_COLOURS[(i - 1) % TEMPLATE_COLOURS.length] : "#1c2733";
   const curves = plot.map((series, i) => {
     const d = curvePath(series, timeline, frame, yOf);
-    return svg("path", { class: "curve", d, stroke: colourAtIndex(i), "stroke-width": i ? 1.1 : 1.7 });
+    return svg("path", {
+      class: "curve",
+      d,
+      stroke: colourAtIndex(i),
+      "stroke-width": i ? 1.1 : 1.7,
+    });
   });
   const viewBox = [box.x, box.y, box.width, box.height].join(" ");
-  const legend = plot.slice(1).map(({ name }, i) => svg("tspan", { dx: 12, fill: colourAtIndex(i + 1) }, name));
+  const legend = plot
+    .slice(1)
+    .map(({ name }, i) => svg("tspan", { dx: 12, fill: colourAtIndex(i + 1) }, name));
   return [
-    svg("text", { class: "name", x: frame.left, y: top - 5 }, plot[0].name,
-      svg("tspan", { "font-weight": 400, "font-size": 11 }, legend)),
-    svg("svg", { ...box, viewBox }, shade("hold", off, on), shade("band", on, -pen), curves.reverse()),
+    svg(
+      "text",
+      { class: "name", x: frame.left, y: top - 5 },
+      plot[0].name,
+      svg("tspan", { "font-weight": 400, "font-size": 11 }, legend),
+    ),
+    svg(
+      "svg",
+      { ...box, viewBox },
+      shade("hold", off, on),
+      shade("band", on, -pen),
+      curves.reverse(),
+    ),
     gapTicks(yOf, top, frame),
     svg("rect", { ...box, class: "frame" }),
   ];
@@ -97,7 +122,8 @@ function gapsAt(timeline, row) {
 
 function curvesNote(timeline) {
   const { curves } = timeline;
-  if (!report.summary.hasGaps) return "There are no gap curves: the labels were made with --no-gap.";
+  if (!report.summary.hasGaps)
+    return "There are no gap curves: the labels were made with --no-gap.";
   if (!curves) return "This episode's gap curves are not in the report.";
   const plots = plotsOf(curves).length;
   return [

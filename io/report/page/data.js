@@ -1,8 +1,22 @@
 // The data that the program wrote into the page, with its cross-references resolved.
 
 const FORMATION_COLOURS = [
-  "#7fb2e5", "#f5b05c", "#86cc8a", "#ee8f8a", "#b9a0e0", "#6fd0cb", "#ecd75f", "#e9a3cf",
-  "#c2a184", "#a9c75a", "#8f9bea", "#f2c9a6", "#5fb39b", "#d97fa6", "#b5dcf2", "#cfa93f",
+  "#7fb2e5",
+  "#f5b05c",
+  "#86cc8a",
+  "#ee8f8a",
+  "#b9a0e0",
+  "#6fd0cb",
+  "#ecd75f",
+  "#e9a3cf",
+  "#c2a184",
+  "#a9c75a",
+  "#8f9bea",
+  "#f2c9a6",
+  "#5fb39b",
+  "#d97fa6",
+  "#b5dcf2",
+  "#cfa93f",
 ];
 const OTHER_COLOUR = "#c9d0d8";
 

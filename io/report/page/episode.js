@@ -16,7 +16,7 @@ function drawStrip(timeline, frame) {
   const labels = visible
     .filter(({ start, stop, formation }) => xOf(stop) - xOf(start) > 8 * `#${formation}`.length)
     .map(({ start, stop, formation }) =>
-      svg("text", { class: "id", x: (xOf(start) + xOf(stop)) / 2, y: 17 }, `#${formation}`)
+      svg("text", { class: "id", x: (xOf(start) + xOf(stop)) / 2, y: 17 }, `#${formation}`),
     );
   return [segmentPaths(visible, xOf, 1, STRIP_HEIGHT), labels];
 }
@@ -70,10 +70,15 @@ function shellWord(word) {
 function selectionNote(timeline, segment) {
   const { row } = state;
   const command = `cmg-batch show ${shellWord(report.summary.file)} --episode ${timeline.episode} --row ${row}`;
-  if (!segment) return timeline.stop > timeline.start ? `Row ${row} is invalid.` : "It has no rows.";
+  if (!segment)
+    return timeline.stop > timeline.start ? `Row ${row} is invalid.` : "It has no rows.";
   const seconds = segment.seconds === null ? "" : `, ${rough(segment.seconds)} s`;
   const length = counted(segment.stop - segment.start, "row");
-  return [badge(segment.formation), ` ${rowsText(segment)} (${length}${seconds}) `, html("code", {}, command)];
+  return [
+    badge(segment.formation),
+    ` ${rowsText(segment)} (${length}${seconds}) `,
+    html("code", {}, command),
+  ];
 }
 
 function drawEpisode() {
@@ -94,17 +99,25 @@ function drawEpisode() {
     drawStrip(timeline, frame),
     plots.map((plot, index) => svg("g", {}, drawPlot(plot, timeline, frame, plotTop(index)))),
     rowTicks(frame, height + 15),
-    segment ? svg("rect", { class: "chosen", ...spanBox(frame, segment.start, segment.stop, height) }) : null
+    segment
+      ? svg("rect", { class: "chosen", ...spanBox(frame, segment.start, segment.stop, height) })
+      : null,
   );
   followPointer(chart, timeline, frame, height);
-  const cut = timeline.stop < timeline.end ? ` Only ${whole(timeline.stop)} of its ${whole(timeline.end)} rows are shown.` : "";
-  const deep = timeline.deepRows > 0 ? ` Overlap is deeper than the band in ${counted(timeline.deepRows, "row")}.` : "";
+  const cut =
+    timeline.stop < timeline.end
+      ? ` Only ${whole(timeline.stop)} of its ${whole(timeline.end)} rows are shown.`
+      : "";
+  const deep =
+    timeline.deepRows > 0
+      ? ` Overlap is deeper than the band in ${counted(timeline.deepRows, "row")}.`
+      : "";
   put("episode-title", `Episode ${timeline.title}`);
   put(
     "episode",
     html("p", { id: "selection" }, selectionNote(timeline, segment)),
     chart,
     html("p", { id: "readout", class: "hint" }),
-    html("p", { class: "hint" }, curvesNote(timeline), cut, deep)
+    html("p", { class: "hint" }, curvesNote(timeline), cut, deep),
   );
 }

@@ -1,6 +1,7 @@
 // The formation graph: a card for each formation and an arrow for each transition.
 
 const CARD_LINES = 4;
+const SHORT_LINE = 22; // characters that fit the narrowest card
 const GUTTER = [58, 50];
 
 // Several templates of one pair share a line: "B:xp yp zn – L:boundary".
@@ -18,10 +19,15 @@ function memberLines(formation) {
 }
 
 function cardLines(formation) {
-  const lines = memberLines(formation);
+  const lines = [];
+  for (const text of memberLines(formation)) {
+    const joined = `${lines[lines.length - 1]},  ${text}`;
+    if (lines.length > 0 && joined.length <= SHORT_LINE) lines[lines.length - 1] = joined;
+    else lines.push(text);
+  }
   if (lines.length === 0) return ["no contact"];
   if (lines.length <= CARD_LINES) return lines;
-  return [...lines.slice(0, CARD_LINES - 1), `and ${lines.length - CARD_LINES + 1} more`];
+  return [...lines.slice(0, CARD_LINES - 1), "and more"];
 }
 
 function drawCard(formation, [left, top], [width, height], pictureHeight) {
@@ -39,10 +45,10 @@ function drawCard(formation, [left, top], [width, height], pictureHeight) {
       "span",
       { class: "top", style: `background:${formation.colour}` },
       html("span", {}, `#${formation.id}`),
-      html("span", {}, percent(formation.share))
+      html("span", {}, percent(formation.share)),
     ),
     pictureOf(formation, width - 4, pictureHeight),
-    cardLines(formation).map((line) => html("span", { class: "line" }, line))
+    cardLines(formation).map((line) => html("span", { class: "line" }, line)),
   );
   card.subject = formation;
   return card;
@@ -51,9 +57,12 @@ function drawCard(formation, [left, top], [width, height], pictureHeight) {
 function roundedPath(points) {
   const toward = (a, b) => plus(a, times(unit(minus(b, a)), Math.min(8, norm(minus(b, a)) / 2)));
   const xy = (point) => point.slice(0, 2).join(" ");
-  const bends = points.slice(1, -1).map((corner, i) =>
-    `L${xy(toward(corner, points[i]))}Q${xy(corner)} ${xy(toward(corner, points[i + 2]))}`
-  );
+  const bends = points
+    .slice(1, -1)
+    .map(
+      (corner, i) =>
+        `L${xy(toward(corner, points[i]))}Q${xy(corner)} ${xy(toward(corner, points[i + 2]))}`,
+    );
   return `M${xy(points[0])}${bends.join("")}L${xy(points[points.length - 1])}`;
 }
 
@@ -83,7 +92,8 @@ function drawArrow(transition, line, weight, labelled) {
     svg("path", { class: "grip", d }),
     svg("path", { class: "stroke", d, "stroke-width": width }),
     svg("polygon", { class: "head", points: head }),
-    labelled && arrowLabel(transition.count, times(plus(a, b), 0.5), a[0] !== b[0] && points.length === 2)
+    labelled &&
+      arrowLabel(transition.count, times(plus(a, b), 0.5), a[0] !== b[0] && points.length === 2),
   );
   edge.subject = transition;
   return edge;
@@ -127,8 +137,8 @@ function drawGraph() {
   const longest = Math.max(...lines.flat().map((line) => line.length));
   const most = Math.max(Math.floor(room / (clamp(6.2 * longest, 135, 220) + GUTTER[0])), 1);
   const columns = Math.ceil(formations.length / Math.ceil(formations.length / most));
-  const width = Math.floor(Math.min(room / columns - GUTTER[0], 260));
-  const pictureHeight = Math.round(0.6 * width);
+  const width = Math.floor(Math.min((room + GUTTER[0] / 2) / columns - GUTTER[0], 260));
+  const pictureHeight = Math.round(0.66 * width);
   const card = [width, pictureHeight + 25 + 14 * Math.max(...lines.map((list) => list.length))];
   const layout = layOutGraph(formations, transitions, columns, card, GUTTER);
 
@@ -139,7 +149,7 @@ function drawGraph() {
   put(
     "graph",
     svg("svg", { width: layout.size[0], height: layout.size[1] }, arrows.reverse()),
-    formations.map((formation, i) => drawCard(formation, layout.corners[i], card, pictureHeight))
+    formations.map((formation, i) => drawCard(formation, layout.corners[i], card, pictureHeight)),
   );
   put("graph-note", graphNote(formations, transitions));
   markGraph();

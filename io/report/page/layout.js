@@ -61,12 +61,19 @@ function planRoute(a, b, grid) {
   };
   const lane = (cell, axis, sign) => {
     const middle = grid.centre(cell)[axis] + (sign * (grid.card[axis] + grid.gutter[axis])) / 2;
-    return { axis: 1 - axis, key: `lane ${axis} ${middle}`, middle, room: grid.gutter[axis] - 14, order: 0 };
+    return {
+      axis: 1 - axis,
+      key: `lane ${axis} ${middle}`,
+      middle,
+      room: grid.gutter[axis] - 14,
+      order: 0,
+    };
   };
   const [sx, sy] = [Math.sign(across), Math.sign(down)];
   if (Math.abs(down) + Math.abs(across) === 1) {
     const [axis, sign] = down ? [1, sy] : [0, sx];
-    return { straight: true, tracks: [port(a, axis, sign, b), port(b, axis, -sign, a)] };
+    const ports = [port(a, axis, sign, b), port(b, axis, -sign, a)];
+    return { straight: true, tracks: ports.map((track) => ({ ...track, straight: true })) };
   }
   if (Math.abs(down) <= 1) {
     const side = sy || (across > 0 ? -1 : 1);
@@ -79,12 +86,34 @@ function planRoute(a, b, grid) {
   return { tracks: [port(a, 1, sy, b), lane(a, 1, sy), lane(b, 0, -sx), port(b, 0, -sx, a)] };
 }
 
+function spread(tracks, middle, room) {
+  const spacing = Math.min(room / Math.max(tracks.length, 1), 30);
+  tracks.forEach((track, i) => (track.at = middle + spacing * (i - (tracks.length - 1) / 2)));
+}
+
+// Arrows between neighbours keep the middle of a card's side, so that both ends line up.
 function spreadTracks(routes) {
   const tracks = routes.flatMap((route) => route.tracks);
   for (const group of groupBy(tracks, (track) => track.key).values()) {
-    group.sort((a, b) => a.order - b.order);
-    const spacing = Math.min(group[0].room / (group.length + 1), 30);
-    group.forEach((track, i) => (track.at = track.middle + spacing * (i - (group.length - 1) / 2)));
+    const { middle, room } = group[0];
+    const straight = group.filter((track) => track.straight);
+    const bent = group.filter((track) => !track.straight).sort((a, b) => a.order - b.order);
+    const outer = (room - 50) / 2;
+    spread(straight, middle, 60);
+    if (straight.length === 0) {
+      spread(bent, middle, room);
+    } else {
+      spread(
+        bent.filter(({ order }) => order < middle),
+        middle - 22 - outer / 2,
+        outer,
+      );
+      spread(
+        bent.filter(({ order }) => order >= middle),
+        middle + 22 + outer / 2,
+        outer,
+      );
+    }
   }
 }
 
@@ -101,15 +130,21 @@ function layOutGraph(formations, transitions, columns, card, gutter) {
   const centre = ({ row, column }) =>
     [column, row].map((index, axis) => (index + 0.5) * (card[axis] + gutter[axis]));
   const routes = transitions.map(({ from, to }) =>
-    planRoute(cells.get(from), cells.get(to), { centre, card, gutter })
+    planRoute(cells.get(from), cells.get(to), { centre, card, gutter }),
   );
   spreadTracks(routes);
-  const corners = formations.map(({ id }) => centre(cells.get(id)).map((at, i) => at - card[i] / 2));
+  const corners = formations.map(({ id }) =>
+    centre(cells.get(id)).map((at, i) => at - card[i] / 2),
+  );
   const lines = routes.map(routePoints);
 
   const all = [...corners, ...corners.map(([x, y]) => [x + card[0], y + card[1]]), ...lines.flat()];
   const low = [0, 1].map((axis) => Math.min(...all.map((point) => point[axis])) - 8);
   const high = [0, 1].map((axis) => Math.max(...all.map((point) => point[axis])) + 8);
   const shift = ([x, y]) => [x - low[0], y - low[1]];
-  return { size: shift(high), corners: corners.map(shift), lines: lines.map((line) => line.map(shift)) };
+  return {
+    size: shift(high),
+    corners: corners.map(shift),
+    lines: lines.map((line) => line.map(shift)),
+  };
 }

@@ -24,7 +24,12 @@ function selectSubject(subject) {
   const candidates = [state.timeline, ...report.timelines].filter(Boolean);
   const timeline = candidates.find((candidate) => segmentsOf(subject, candidate).length > 0);
   const place = timeline && { timeline, row: segmentsOf(subject, timeline)[0].start, zoom: null };
-  update({ subject, filter: subject, page: 0, ...place }, [markGraph, drawPanel, drawEpisode, drawTimelines]);
+  update({ subject, filter: subject, page: 0, ...place }, [
+    markGraph,
+    drawPanel,
+    drawEpisode,
+    drawTimelines,
+  ]);
   reveal("panel");
 }
 
@@ -43,7 +48,10 @@ function openPlace(timeline, row) {
 function offerNodeCounts() {
   const all = Math.min(report.formations.length, 60);
   const counts = [...[6, 12, 20, 36].filter((count) => count < all - 2), all];
-  put("node-count", counts.map((count) => html("option", { value: count }, counted(count, "formation"))));
+  put(
+    "node-count",
+    counts.map((count) => html("option", { value: count }, counted(count, "formation"))),
+  );
   byId("node-count").value = counts[Math.min(1, counts.length - 1)];
   byId("node-choice").hidden = counts.length === 1;
 }

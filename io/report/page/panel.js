@@ -17,7 +17,9 @@ function memberChips(formation) {
 
 function changeChips({ made, broken }, most = Infinity) {
   const all = [...chips(made, "made", "+ "), ...chips(broken, "broken", "− ")];
-  return all.length > most ? [...all.slice(0, most - 1), `and ${all.length - most + 1} more`] : all;
+  return all.length > most
+    ? [...all.slice(0, most - 1), ...chips([`${all.length - most + 1} more`])]
+    : all;
 }
 
 // A link if the row is on a timeline here, and otherwise just its place.
@@ -29,31 +31,39 @@ function placeLink(place, text = `${place.title}, row ${place.row}`) {
 
 function listing(title, items) {
   if (items.length === 0) return null;
-  const list = html("ul", { class: "plain" }, items.map((item) => html("li", {}, item)));
+  const list = html(
+    "ul",
+    { class: "plain" },
+    items.map((item) => html("li", {}, item)),
+  );
   return [html("h3", {}, title), list];
 }
 
 function placeListing(subject) {
   const rest = subject.episodes - subject.places.length;
-  const items = subject.places.map((place) => placeLink(place));
-  if (rest > 0) items.push(html("span", { class: "hint" }, `and ${counted(rest, "more episode")}`));
-  return listing("Occurs in", items);
+  const title = rest > 0 ? `The first of its ${whole(subject.episodes)} episodes` : "Occurs in";
+  return listing(
+    title,
+    subject.places.map((place) => placeLink(place)),
+  );
 }
 
 function transitionListing(title, transitions, end) {
-  const items = transitions.slice(0, 3).map((transition) => [
-    badge(transition[end]),
-    " ",
-    link(() => selectSubject(transition), `${whole(transition.count)}×`),
-    " ",
-    ...changeChips(transition, 3),
-  ]);
+  const items = transitions
+    .slice(0, 3)
+    .map((transition) => [
+      badge(transition[end]),
+      " ",
+      link(() => selectSubject(transition), `${whole(transition.count)}×`),
+      " ",
+      ...changeChips(transition, 3),
+    ]);
   return listing(title, items);
 }
 
 function formationPanel(formation, width) {
   const { picture, id } = formation;
-  const dwell = [[rough(formation.rows / formation.segments), "rows' dwell"]];
+  const dwell = [[rough(formation.rows / formation.segments), "dwell rows"]];
   if (formation.meanSeconds !== null) dwell.push([`${rough(formation.meanSeconds)} s`, "dwell"]);
   const longest = `${formation.longest.title}, ${counted(formation.longestRows, "row")}`;
   return [
@@ -62,14 +72,26 @@ function formationPanel(formation, width) {
     !picture.missing && pictureLegend(picture),
     !picture.missing && html("p", { class: "hint" }, placeLink(picture.place), ". Drag to turn."),
     html("p", {}, memberChips(formation)),
-    html("dl", { class: "figures" }, figures([
-      [percent(formation.share), "of rows"],
-      [whole(formation.segments), "segments"],
-      [whole(formation.episodes), "episodes"],
-      ...dwell,
-    ])),
-    transitionListing("Comes from", report.transitions.filter(({ to }) => to === id), "from"),
-    transitionListing("Leads to", report.transitions.filter(({ from }) => from === id), "to"),
+    html(
+      "dl",
+      { class: "figures" },
+      figures([
+        [percent(formation.share), "of rows"],
+        [whole(formation.segments), "segments"],
+        [whole(formation.episodes), "episodes"],
+        ...dwell,
+      ]),
+    ),
+    transitionListing(
+      "Comes from",
+      report.transitions.filter(({ to }) => to === id),
+      "from",
+    ),
+    transitionListing(
+      "Leads to",
+      report.transitions.filter(({ from }) => from === id),
+      "to",
+    ),
     placeListing(formation),
     listing("Longest segment", [placeLink(formation.longest, longest)]),
   ];
@@ -83,11 +105,15 @@ function transitionPanel(transition, width) {
     html("div", { class: "pair" }, pictures),
     html("h3", {}, "Made and broken"),
     html("p", {}, changeChips(transition)),
-    html("dl", { class: "figures" }, figures([
-      [whole(transition.count), "times"],
-      [whole(transition.episodes), "episodes"],
-      [percent(transition.count / ends[0].segments), `of #${transition.from}'s segments end so`],
-    ])),
+    html(
+      "dl",
+      { class: "figures" },
+      figures([
+        [whole(transition.count), "times"],
+        [whole(transition.episodes), "episodes"],
+        [percent(transition.count / ends[0].segments), `of #${transition.from}'s segments end so`],
+      ]),
+    ),
     placeListing(transition),
   ];
 }

@@ -7,10 +7,13 @@ const PIXEL_DENSITY = 2;
 // One direction for all pictures, so that they can be compared: the one that hides least.
 function defaultView() {
   if (!report.view) {
-    const stages = report.pictures.filter((picture) => !picture.missing).slice(0, 6).map(stageOf);
-    const views = [-112, -68, -22, 22, 68, 112, 158, -158].map((degrees) => ({
+    const stages = report.pictures
+      .filter((picture) => !picture.missing)
+      .slice(0, 6)
+      .map(stageOf);
+    const views = [-106, -74, -16, 16, 74, 106, 164, -164].map((degrees) => ({
       azimuth: (degrees * Math.PI) / 180,
-      elevation: 0.36,
+      elevation: 0.24,
       zoom: 1,
     }));
     report.view = leastBy(views, (view, index) => {
@@ -26,7 +29,10 @@ function visibility(stage, view) {
   const solids = stage.solids.filter((solid) => stage.touching.has(solid.body));
   const layer = rasterize(solids, makeCamera(stage, view, 48, 32));
   const seen = Array.from(layer.face, (face) => layer.faces[face].solid);
-  const bodies = groupBy(seen.filter((solid) => solid && !solid.fixed), (solid) => solid.body);
+  const bodies = groupBy(
+    seen.filter((solid) => solid && !solid.fixed),
+    (solid) => solid.body,
+  );
   return [...bodies.values()].reduce((sum, pixels) => sum + Math.log(1 + pixels.length), 0);
 }
 
@@ -60,7 +66,11 @@ function paintPicture(canvas, picture, view) {
     paintOutline(context, corners.map(camera.project), style);
   }
   for (const { points } of stage.patches) {
-    paintOutline(context, points.map(camera.project), { colour: PATCH_COLOUR, opacity: 0.4, width });
+    paintOutline(context, points.map(camera.project), {
+      colour: PATCH_COLOUR,
+      opacity: 0.4,
+      width,
+    });
   }
 }
 
@@ -111,6 +121,6 @@ function pictureLegend(picture) {
     bodies.map((body) => [swatch(`rgb(${bodyColour(body)})`, picture.bodies[body].name), " "]),
     stage.patches.length > 0 && swatch(PATCH_COLOUR, "contact"),
     " ",
-    stage.features.length > 0 && swatch(FEATURE_COLOUR, "named feature")
+    stage.features.length > 0 && swatch(FEATURE_COLOUR, "named feature"),
   );
 }

@@ -11,7 +11,10 @@ function makeCamera(stage, view, width, height) {
   const up = cross(toward, right);
   const { centre, radius } = stage.bounds;
   const reach = (axis) =>
-    stage.focus.reduce((most, p) => Math.max(most, Math.abs(dot(axis, minus(p, centre)))), radius / 2);
+    stage.focus.reduce(
+      (most, p) => Math.max(most, Math.abs(dot(axis, minus(p, centre)))),
+      radius / 2,
+    );
   const scale = 0.37 * view.zoom * Math.min(width / reach(right), height / reach(up));
   const project = (point) => {
     const from = times(minus(point, centre), scale);
@@ -81,11 +84,20 @@ function colourAt(layer, pixel, width) {
   return beside || isCrease(layer, pixel, pixel + width) ? times(colour, 0.5) : colour;
 }
 
+function isGround(solid, stage) {
+  const top = stage.bounds.centre[2];
+  return solid.fixed && solid.faces.every(({ points }) => points.every((point) => point[2] < top));
+}
+
 // Bodies that touch nothing are seen through, so that they never hide a contact.
 function paintSolids(context, stage, camera) {
-  const isSolid = (solid) => stage.touching.size === 0 || stage.touching.has(solid.body);
+  const isSolid = (solid) =>
+    stage.touching.size === 0 || stage.touching.has(solid.body) || isGround(solid, stage);
   const solids = rasterize(stage.solids.filter(isSolid), camera);
-  const ghosts = rasterize(stage.solids.filter((solid) => !isSolid(solid)), camera);
+  const ghosts = rasterize(
+    stage.solids.filter((solid) => !isSolid(solid)),
+    camera,
+  );
   const image = context.createImageData(camera.width, camera.height);
   image.data.fill(255);
   for (let pixel = 0; pixel < solids.face.length; pixel++) {

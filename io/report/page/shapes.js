@@ -27,7 +27,7 @@ function turnedFaces(profile) {
       const points = [at(lower, step), at(lower, step + 1), at(upper, step + 1), at(upper, step)];
       const normal = unit(cross(minus(points[2], points[0]), minus(points[3], points[1])));
       return { points, normal };
-    })
+    }),
   );
 }
 
@@ -47,15 +47,19 @@ function jitteredVertices(values) {
   const size = 1e-4 * (boundsOf(given).radius || 1e-3);
   return range(Math.max(given.length, 4)).map((index) =>
     given[index % given.length].map(
-      (value, axis) => value + size * (Math.abs(43758.5453 * Math.sin(3 * index + axis + 1)) % 1)
-    )
+      (value, axis) => value + size * (Math.abs(43758.5453 * Math.sin(3 * index + axis + 1)) % 1),
+    ),
   );
 }
 
 function hullFaces(values) {
   const points = jitteredVertices(values);
   const face = (a, b, c) => ({
-    edges: [[a, b], [b, c], [c, a]],
+    edges: [
+      [a, b],
+      [b, c],
+      [c, a],
+    ],
     points: [points[a], points[b], points[c]],
     normal: unit(cross(minus(points[b], points[a]), minus(points[c], points[a]))),
   });
@@ -81,7 +85,12 @@ function localFaces(shape) {
     case "capsule":
       return turnedFaces(capsuleProfile(radius, half));
     case "cylinder":
-      return turnedFaces([[0, -half], [radius, -half], [radius, half], [0, half]]);
+      return turnedFaces([
+        [0, -half],
+        [radius, -half],
+        [radius, half],
+        [0, half],
+      ]);
     case "convex":
       return hullFaces(shape.size);
     default:
@@ -111,7 +120,10 @@ function placeShape(shape, body, pose) {
     const normal = turn(face.normal);
     return { normal, offset: Math.max(...points.map((point) => dot(normal, point))) };
   });
-  const walls = faces.map(({ normal, points: [point] }) => ({ normal, offset: dot(normal, point) }));
+  const walls = faces.map(({ normal, points: [point] }) => ({
+    normal,
+    offset: dot(normal, point),
+  }));
   return { ...solid, points, walls: [...boxWalls, ...walls], ...boundsOf(points) };
 }
 
@@ -119,7 +131,7 @@ function planeFace(solid, around) {
   const normal = solid.turn([0, 0, 1]);
   const foot = minus(around.centre, times(normal, dot(normal, minus(around.centre, solid.centre))));
   const points = boxFaces([1, 1, 0])[4].points.map((corner) =>
-    plus(foot, times(solid.turn(corner), 6 * around.radius))
+    plus(foot, times(solid.turn(corner), 6 * around.radius)),
   );
   return { points, normal };
 }

@@ -1,10 +1,21 @@
 // What a picture shows: the solids, where they touch, the named features and what to frame.
 
 const BODY_COLOURS = [
-  [86, 148, 214], [236, 196, 110], [104, 184, 150], [166, 140, 208], [96, 188, 206], [206, 150, 178],
-  [160, 184, 98], [176, 150, 126],
+  [86, 148, 214],
+  [236, 196, 110],
+  [104, 184, 150],
+  [166, 140, 208],
+  [96, 188, 206],
+  [206, 150, 178],
+  [160, 184, 98],
+  [176, 150, 126],
 ];
-const SCENERY_COLOUR = [214, 220, 227];
+const SCENERY_COLOURS = [
+  [222, 226, 231],
+  [190, 201, 214],
+  [226, 219, 206],
+  [168, 177, 190],
+];
 
 // The points of the small solid's surface that lie within `reach` of the large one.
 function nearPoints(small, large, reach) {
@@ -41,7 +52,7 @@ function featureCorners(solids, feature) {
       continue;
     }
     const choices = range(3).map((axis) =>
-      [1, -1].filter((sign) => !ends.includes("xyz"[axis] + (sign > 0 ? "n" : "p")))
+      [1, -1].filter((sign) => !ends.includes("xyz"[axis] + (sign > 0 ? "n" : "p"))),
     );
     const [xs, ys, zs] = choices.map((signs, axis) => signs.map((sign) => sign * shape.size[axis]));
     return xs.flatMap((x) => ys.flatMap((y) => zs.map((z) => toWorld([x, y, z]))));
@@ -54,7 +65,7 @@ function framedSolids(solids, patches) {
   const touching = patches.flatMap(({ small, large }) =>
     large.radius < 12 * small.radius && !large.fixed && large.radius < 0.3 + 2 * small.radius
       ? [small, large]
-      : [small]
+      : [small],
   );
   if (touching.length > 0) return touching;
   const finite = solids.filter((solid) => solid.radius < Infinity);
@@ -71,23 +82,23 @@ function actorColours() {
     const bodies = report.pictures.flatMap((picture) =>
       (picture.contacts || [])
         .flatMap(([a, b]) => [a, b])
-        .filter((body) => !picture.bodies[body].fixed)
+        .filter((body) => !picture.bodies[body].fixed),
     );
     const sorted = [...new Set(bodies)].sort((a, b) => a - b);
     report.actorColours = new Map(
-      sorted.map((body, index) => [body, BODY_COLOURS[index % BODY_COLOURS.length]])
+      sorted.map((body, index) => [body, BODY_COLOURS[index % BODY_COLOURS.length]]),
     );
   }
   return report.actorColours;
 }
 
 function bodyColour(body) {
-  return actorColours().get(body) || SCENERY_COLOUR;
+  return actorColours().get(body) || SCENERY_COLOURS[body % SCENERY_COLOURS.length];
 }
 
 function buildStage(picture) {
   const solidsOf = picture.bodies.map(({ shapes, fixed }, body) =>
-    shapes.map((shape) => ({ ...placeShape(shape, body, picture.poses[body]), fixed }))
+    shapes.map((shape) => ({ ...placeShape(shape, body, picture.poses[body]), fixed })),
   );
   const solids = solidsOf.flat();
   const pairs = [...groupBy(picture.contacts, ([a, b]) => `${a} ${b}`).values()];
@@ -98,7 +109,13 @@ function buildStage(picture) {
     .filter((corners) => corners !== null);
 
   const framed = [...new Set(framedSolids(solids, patches))].flatMap((solid) => solid.points);
-  const focus = framed.length > 0 ? framed : [[-1, -1, -1], [1, 1, 1]];
+  const focus =
+    framed.length > 0
+      ? framed
+      : [
+          [-1, -1, -1],
+          [1, 1, 1],
+        ];
   const bounds = boundsOf(focus);
   for (const solid of solids) {
     if (solid.shape.type === "plane") solid.faces = [planeFace(solid, bounds)];

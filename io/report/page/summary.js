@@ -7,13 +7,29 @@ function settingsText({ level, on, off, pen, minRows }) {
     `band from ${rough(0 - 1000 * pen)} to ${rough(1000 * on)} mm`,
     off > on && `off again at ${rough(1000 * off)} mm`,
     minRows > 1 && `changes that hold for ${minRows} rows`,
-  ].filter(Boolean).join(" · ");
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 function formationTable() {
   const { hasTimes } = report.summary;
-  const row = (tag, cells) => html("tr", {}, cells.map((cell) => cell !== false && html(tag, {}, cell)));
-  const heads = ["id", "share", "rows", "segments", "episodes", "dwell rows", hasTimes && "dwell s", "members"];
+  const row = (tag, cells) =>
+    html(
+      "tr",
+      {},
+      cells.map((cell) => cell !== false && html(tag, {}, cell)),
+    );
+  const heads = [
+    "id",
+    "share",
+    "rows",
+    "segments",
+    "episodes",
+    "dwell rows",
+    hasTimes && "dwell s",
+    "members",
+  ];
   const rows = report.formations.map((formation) =>
     row("td", [
       badge(formation.id),
@@ -24,7 +40,7 @@ function formationTable() {
       rough(formation.rows / formation.segments),
       hasTimes && (formation.meanSeconds === null ? "–" : rough(formation.meanSeconds)),
       memberChips(formation),
-    ])
+    ]),
   );
   return html("table", {}, row("th", heads), rows);
 }
@@ -40,7 +56,8 @@ function standoutItem({ place, formation, deepRows }) {
 
 function omissions() {
   const { summary } = report;
-  const lacking = (shown, all, what) => shown < all && `${what}: ${whole(all - shown)} of ${whole(all)}.`;
+  const lacking = (shown, all, what) =>
+    shown < all && `${what}: ${whole(all - shown)} of ${whole(all)}.`;
   const pictures = report.pictures.filter((picture) => !picture.missing).length;
   const cut = report.timelines.filter((timeline) => timeline.stop < timeline.end).length;
   const empty = report.timelines.filter((timeline) => timeline.stop === timeline.start).length;
@@ -51,8 +68,10 @@ function omissions() {
     lacking(report.timelines.length, summary.episodes, "Timelines of episodes"),
     cut > 0 && `The later rows of ${counted(cut, "very long timeline")}.`,
     lacking(report.curves.length + empty, summary.episodes, "Gap curves of episodes"),
-    summary.invalidRows > 0 && `${counted(summary.invalidRows, "invalid row")}, blank on the timelines.`,
-    summary.skippedShapes > 0 && `${counted(summary.skippedShapes, "shape")} that labelling skipped.`,
+    summary.invalidRows > 0 &&
+      `${counted(summary.invalidRows, "invalid row")}, blank on the timelines.`,
+    summary.skippedShapes > 0 &&
+      `${counted(summary.skippedShapes, "shape")} that labelling skipped.`,
     summary.parts > 1 && `The other parts: this label file is one of ${summary.parts}.`,
   ].filter(Boolean);
 }
@@ -72,6 +91,12 @@ function drawSummary() {
   }
   const missing = omissions();
   byId("partial").hidden = missing.length === 0;
-  put("omissions", (missing.length > 0 ? missing : ["Nothing."]).map((text) => html("li", {}, text)));
-  put("footer", `Made by cmg-batch ${summary.version}. Its analyze command, with --json and --segments, lists every formation, transition and segment.`);
+  put(
+    "omissions",
+    (missing.length > 0 ? missing : ["Nothing."]).map((text) => html("li", {}, text)),
+  );
+  put(
+    "footer",
+    `Made by cmg-batch ${summary.version}. Its analyze command, with --json and --segments, lists every formation, transition and segment.`,
+  );
 }

@@ -5,7 +5,9 @@ const TIMELINES_A_PAGE = 18;
 // One path for each colour: an episode may have thousands of segments.
 function segmentPaths(segments, xOf, top, height) {
   return [...groupBy(segments, (segment) => colourOf(segment.formation))].map(([colour, group]) => {
-    const boxes = group.map(({ start, stop }) => `M${xOf(start)} ${top}H${xOf(stop)}v${height}H${xOf(start)}z`);
+    const boxes = group.map(
+      ({ start, stop }) => `M${xOf(start)} ${top}H${xOf(stop)}v${height}H${xOf(start)}z`,
+    );
     return svg("path", { d: boxes.join(""), fill: colour });
   });
 }
@@ -16,9 +18,13 @@ function drawTimeline(timeline, longest) {
   const marked = state.filter ? segmentsOf(state.filter, timeline) : timeline.segments;
   const strip = svg(
     "svg",
-    { viewBox: "0 0 1000 1", preserveAspectRatio: "none", width: `${Math.max((100 * rows) / longest, 10)}%` },
+    {
+      viewBox: "0 0 1000 1",
+      preserveAspectRatio: "none",
+      width: `${Math.max((100 * rows) / longest, 10)}%`,
+    },
     svg("g", { opacity: 0.3 }, state.filter && segmentPaths(timeline.segments, xOf, 0.2, 0.6)),
-    segmentPaths(marked, xOf, 0, 1)
+    segmentPaths(marked, xOf, 0, 1),
   );
   strip.onclick = (event) => {
     const box = strip.getBoundingClientRect();
@@ -28,7 +34,12 @@ function drawTimeline(timeline, longest) {
   const open = () => selectRow(timeline, marked.length > 0 ? marked[0].start : timeline.start);
   const name = link(open, html("bdi", {}, timeline.title));
   name.title = `${timeline.title}: ${counted(timeline.end - timeline.start, "row")}`;
-  return html("div", { class: timeline === state.timeline ? "timeline open" : "timeline" }, name, strip);
+  return html(
+    "div",
+    { class: timeline === state.timeline ? "timeline open" : "timeline" },
+    name,
+    strip,
+  );
 }
 
 function listedTimelines() {
@@ -36,7 +47,7 @@ function listedTimelines() {
   return report.timelines.filter(
     (timeline) =>
       timeline.title.toLowerCase().includes(wanted) &&
-      (!state.filter || segmentsOf(state.filter, timeline).length > 0)
+      (!state.filter || segmentsOf(state.filter, timeline).length > 0),
   );
 }
 
@@ -52,7 +63,10 @@ function drawTimelines() {
   const shown = listed.slice(first, first + TIMELINES_A_PAGE);
   const longest = Math.max(1, ...shown.map((timeline) => timeline.stop - timeline.start));
   put("filter", filterNote());
-  put("timelines", shown.map((timeline) => drawTimeline(timeline, longest)));
+  put(
+    "timelines",
+    shown.map((timeline) => drawTimeline(timeline, longest)),
+  );
   if (shown.length === 0) put("timelines", html("p", { class: "hint" }, "None in this report."));
   put("page", `${first + 1}–${first + shown.length} of ${whole(listed.length)}`);
   byId("pager").hidden = listed.length <= TIMELINES_A_PAGE;
