@@ -7,7 +7,7 @@
  *   FAULT_ACTION  KILL, USR1, TERM or INT raises that signal before the call;
  *                 TEAR writes the first half and then kills;
  *                 ENOSPC or EIO fails this call and every later one that is counted;
- *                 HOLD waits for a signal, or until FAULT_LOG is removed
+ *                 HOLD stops all but commits until a signal comes or FAULT_LOG is removed
  *   FAULT_RANK    act on this rank alone
  *   FAULT_LOG     each counted call is appended to this file
  *   FAULT_PACE    after so many writes, a thread that sleeps for over a second is woken and waited
@@ -65,23 +65,26 @@ static void log_call(const char *call) {
     }
 }
 
-static volatile sig_atomic_t signalled;
 static struct sigaction own_handler;
 
 static void notice(int signal) {
-    signalled = 1;
     if (own_handler.sa_handler != SIG_DFL && own_handler.sa_handler != SIG_IGN)
         own_handler.sa_handler(signal);
+    released = true;
 }
 
 /* Any thread may get the signal, so this listens in on the program's handler. It has one for all.
  */
+static void listen_for_signals(void) {
+    const struct sigaction action = {.sa_handler = notice, .sa_flags = SA_RESTART};
+    sigaction(SIGUSR1, &action, &own_handler);
+    sigaction(SIGTERM, &action, NULL);
+}
+
 static void hold(void) {
     enum { TRIES = 30000, PAUSE_MICROSECONDS = 10000 };
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = notice}, &own_handler);
-    sigaction(SIGTERM, &(struct sigaction){.sa_handler = notice}, NULL);
     log_call("held");
-    for (int i = 0; i < TRIES && !signalled && access(setting("FAULT_LOG", "/"), F_OK) == 0; i++)
+    for (int i = 0; i < TRIES && !released && access(setting("FAULT_LOG", "/"), F_OK) == 0; i++)
         usleep(PAUSE_MICROSECONDS);
     released = true;
 }
@@ -120,13 +123,18 @@ static verdict judge(const char *name, const char *path) {
         errno = action_is("EIO") ? EIO : ENOSPC;
         return FAIL;
     }
+    if (action_is("HOLD")) {
+        static pthread_once_t once = PTHREAD_ONCE_INIT;
+        pthread_once(&once, listen_for_signals);
+        if (count >= at && !is_sleeper)
+            hold();
+        return PASS;
+    }
     if (count != at)
         return PASS;
     if (action_is("TEAR") && strcmp(name, "pwrite") == 0)
         return TEAR;
-    if (action_is("HOLD"))
-        hold();
-    else if (action_is("USR1") || action_is("TERM") || action_is("INT"))
+    if (action_is("USR1") || action_is("TERM") || action_is("INT"))
         raise(action_is("USR1") ? SIGUSR1 : action_is("TERM") ? SIGTERM : SIGINT);
     else
         raise(SIGKILL);
