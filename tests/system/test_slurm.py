@@ -57,12 +57,14 @@ class Job:
 
 def run_queue_dry():
     """A requeued job would otherwise wait two minutes. It gets time enough to finish, too."""
-    deadline = time.monotonic() + 240
+    deadline, first_seen = time.monotonic() + 240, {}
     while queue := slurm("squeue", "--noheader", "--array", "--format=%i %r"):
         assert time.monotonic() < deadline, queue
         for line in queue.splitlines():
             job, reason = line.split(maxsplit=1)
-            if reason == "BeginTime":
+            # The node takes a start within a second of the last end for a stale request.
+            now = time.monotonic()
+            if reason == "BeginTime" and now - first_seen.setdefault(job, now) > 3:
                 update = ["scontrol", "update", f"JobId={job}", "StartTime=now", "TimeLimit=30"]
                 subprocess.run(update, check=False)
         time.sleep(0.5)
