@@ -40,3 +40,5 @@ if(CMG_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(scripts/package/install.cmake)
