@@ -12,9 +12,10 @@
 static const double RESTING_GAP = 0.002; /* either side of zero */
 static const double SUNK_GAP = -0.003;
 static const double STEADY_GAP = 0.0005; /* gaps that differ by less count as the same */
+static const double STILL_STEP = 0.0002; /* from one sampled row to the next */
 
 /* Fewer rows than this prove nothing. */
-enum { FEWEST_ROWS = 5 };
+enum { FEWEST_ROWS = 5, FEWEST_STILL_ROWS = 20 };
 
 typedef struct {
     const cmg_sample *sample;
@@ -258,8 +259,14 @@ static bool stands_above(const judge *work, size_t row, size_t pair, int body) {
     return fabsf(work->gap[pair]) < STEADY_GAP;
 }
 
-/* A body that is held up by nothing, yet keeps returning to about the least height that it ever
- * has over another, is resting on something that the scene has put too low. */
+static bool is_still(const cmg_sample *sample, size_t row, int body) {
+    const double *now = sample->poses[row * sample->bodies + (size_t)body].position;
+    const double *before = sample->poses[(row - 1) * sample->bodies + (size_t)body].position;
+    return hypot(hypot(now[0] - before[0], now[1] - before[1]), now[2] - before[2]) < STILL_STEP;
+}
+
+/* A body that touches nothing, yet lies still at the least height that it has over another, rests
+ * on something that the scene has put too low. A tool that keeps its height moves about there. */
 static bool warn_if_hovering(const judge *work, size_t pair, int body, int other) {
     const cmg_sample *sample = work->sample;
     if (!sample->recorded[body] || sample->catalog->scene->bodies[body].fixed)
@@ -271,15 +278,19 @@ static bool warn_if_hovering(const judge *work, size_t pair, int body, int other
     float height = work->values[sample->rows / 10];
     if (touches(sample, height) || work->values[0] < height + SUNK_GAP)
         return false;
-    size_t rows = 0, example = 0;
-    for (size_t row = 0; row < sample->rows; row++) {
-        if (fabsf(sample->gap[row * sample->pairs + pair] - height) < STEADY_GAP &&
-            touches_nothing(sample, row, body)) {
+    size_t free_rows = 0, rows = 0, example = 0;
+    for (size_t row = 1; row < sample->rows; row++) {
+        if (fabsf(sample->gap[row * sample->pairs + pair] - height) >= STEADY_GAP ||
+            !touches_nothing(sample, row, body))
+            continue;
+        free_rows++;
+        if (is_still(sample, row, body)) {
             rows++;
             example = row;
         }
     }
-    if (!is_common(sample, rows, 0.25) || !stands_above(work, example, pair, body))
+    if (rows < FEWEST_STILL_ROWS || !is_common(sample, rows, 0.05) || 3 * rows < 2 * free_rows ||
+        !stands_above(work, example, pair, body))
         return false;
     const cmg_body *bodies = sample->catalog->scene->bodies;
     cmg_warn("no contact beneath %s: it hovers %s above %s, touching nothing, in %d%% of %zu "
