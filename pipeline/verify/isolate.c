@@ -5,12 +5,8 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-/* Many times what a sound file takes. */
-enum { LEAST_SECONDS = 3, BYTES_PER_SECOND = 20000000 };
 
 typedef struct {
     cmg_outcome outcome;
@@ -18,11 +14,7 @@ typedef struct {
 } report;
 
 /* Its death leaves no core file, and no backtrace from the C library or MPI. */
-static void confine_child(const char *path) {
-    struct stat status;
-    rlim_t seconds = LEAST_SECONDS;
-    if (stat(path, &status) == 0)
-        seconds += (rlim_t)status.st_size / BYTES_PER_SECOND;
+static void confine_child(rlim_t seconds) {
     setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     const int fatal[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE};
@@ -34,7 +26,7 @@ static void confine_child(const char *path) {
 }
 
 cmg_outcome cmg_run_isolated(bool (*check)(const char *path, cmg_error *error), const char *path,
-                             cmg_error *error) {
+                             int64_t seconds, cmg_error *error) {
     report *shared =
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED) {
@@ -44,7 +36,7 @@ cmg_outcome cmg_run_isolated(bool (*check)(const char *path, cmg_error *error), 
     shared->outcome = CMG_CHECK_CRASHED;
     pid_t child = fork();
     if (child == 0)
-        confine_child(path);
+        confine_child((rlim_t)seconds);
     /* Where no process can be started, a check without the shield is better than none. */
     if (child <= 0)
         shared->outcome = check(path, &shared->error) ? CMG_CHECK_PASSED : CMG_CHECK_FAILED;

@@ -6,9 +6,9 @@
 
 typedef enum { CMG_CHECK_PASSED, CMG_CHECK_FAILED, CMG_CHECK_CRASHED } cmg_outcome;
 
-/* Runs `check` in a child process, for a processor time in proportion to the file's size. The error
- * is filled only for CMG_CHECK_FAILED. */
+/* Runs `check` in a child process, for at most `seconds` of processor time. The error is filled
+ * only for CMG_CHECK_FAILED. */
 cmg_outcome cmg_run_isolated(bool (*check)(const char *path, cmg_error *error), const char *path,
-                             cmg_error *error);
+                             int64_t seconds, cmg_error *error);
 
 #endif

@@ -1,5 +1,7 @@
 /* The verify command. */
 #include <fnmatch.h>
+#include <string.h>
+#include <sys/stat.h>
 
 #include "io/verify/raw.h"
 #include "pipeline/commands.h"
@@ -22,23 +24,33 @@ static bool agrees_with_itself(const char *path, cmg_error *error) {
     return ok;
 }
 
+/* Many times what checking a sound file of that size takes. */
+static int64_t seconds_for(const char *path) {
+    enum { LEAST_SECONDS = 3, BYTES_PER_SECOND = 20000000 };
+    struct stat status;
+    return LEAST_SECONDS + (stat(path, &status) == 0 ? status.st_size / BYTES_PER_SECOND : 0);
+}
+
 /* The seal is one checksum for all that is not a tensor. Where it is broken, the place can often be
- * told from what no longer agrees. */
-static bool explain_broken_seal(const char *path, cmg_error *error) {
+ * told from what no longer agrees. Other failures, such as a size too large for memory, mislead. */
+static bool explain_broken_seal(const char *path, int64_t seconds, cmg_error *error) {
+    enum { MOST_SECONDS = 30 };
     cmg_error detail;
-    if (cmg_run_isolated(opens, path, &detail) != CMG_CHECK_CRASHED &&
-        cmg_run_isolated(agrees_with_itself, path, &detail) == CMG_CHECK_FAILED)
+    cmg_outcome outcome = cmg_run_isolated(
+        agrees_with_itself, path, seconds < MOST_SECONDS ? seconds : MOST_SECONDS, &detail);
+    if (outcome == CMG_CHECK_FAILED && strstr(detail.message, "damaged"))
         *error = detail;
     error->status = CMG_FAILURE;
     return false;
 }
 
 static bool check_seal(const char *path, cmg_error *error) {
+    int64_t seconds = seconds_for(path);
     /* Opening says why a file that is not, or not yet, a label file is the wrong argument. */
     bool is_finished = cmg_looks_like_labels(path) && fnmatch("*.partial", path, 0) != 0;
-    if (!is_finished && cmg_run_isolated(opens, path, error) == CMG_CHECK_FAILED)
+    if (!is_finished && cmg_run_isolated(opens, path, seconds, error) == CMG_CHECK_FAILED)
         return false;
-    cmg_outcome outcome = cmg_run_isolated(cmg_check_label_seal, path, error);
+    cmg_outcome outcome = cmg_run_isolated(cmg_check_label_seal, path, seconds, error);
     if (outcome == CMG_CHECK_PASSED)
         return true;
     if (outcome == CMG_CHECK_CRASHED)
@@ -47,7 +59,7 @@ static bool check_seal(const char *path, cmg_error *error) {
                                "label again with --force",
                                path);
     if (error->status == CMG_FAILURE)
-        return explain_broken_seal(path, error);
+        return explain_broken_seal(path, seconds, error);
     error->status = CMG_FAILURE;
     return cmg_fail_at(error, "the label file's HDF5 metadata cannot be read");
 }
