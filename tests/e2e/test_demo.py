@@ -1,5 +1,6 @@
 """The demo command."""
 
+import csv
 import json
 import resource
 
@@ -7,7 +8,7 @@ import h5py
 import numpy as np
 import pytest
 
-from harness import cmg, refusal
+from harness import cmg, label, refusal
 
 
 def read_episodes(path):
@@ -98,3 +99,65 @@ def test_a_full_disk_leaves_nothing(tmp_path, shards, limit):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
     assert "space" in message
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("rows", [3, 40, 100000])
+def test_overlap_stays_below_a_millimetre(tmp_path, rows):
+    cmg("demo", tmp_path / "d.h5", "--rows", rows, "--seed", rows)
+    labels = label(tmp_path / "d.h5")
+    least = labels["gap"].min(axis=1)
+    assert not labels["status"].any()
+    # The box is never without support.
+    assert -0.001 < least.min() and least.max() < 0
+
+
+def stories(tmp_path, level):
+    """Each episode as the formations that it goes through."""
+    cmg("demo", tmp_path / "d.h5", "--rows", 30000)
+    cmg(tmp_path / "d.h5", "--contacts")
+    cmg("analyze", tmp_path / "d.cmg.h5", "--level", level, "--segments", tmp_path / "s.csv")
+    episodes = {}
+    with open(tmp_path / "s.csv", newline="") as file:
+        for segment in csv.DictReader(file):
+            members = " ".join(json.loads(segment["members"]))
+            episodes.setdefault(segment["episode"], []).append(members)
+    assert len(episodes) == 30
+    return list(episodes.values())
+
+
+def without_letting_go(story):
+    """In some episodes the disk backs off once while it pushes."""
+    return story[2:] if story[2:4] == story[:2] else story
+
+
+def test_the_story_by_bodies(tmp_path):
+    told = stories(tmp_path, "body")
+    assert len({len(story) for story in told}) == 2
+    for story in told:
+        assert without_letting_go(story) == [
+            "B-L",  # approach
+            "M-B B-L",  # push
+            "M-B B-L B-S B-P",  # meet the riser
+            "M-B B-S B-P",  # pivot
+            "B-S B-P",  # the disk goes round
+            "M-B B-S B-P",  # slide
+            "M-B B-P",
+            "B-P",
+        ]
+
+
+def test_the_story_by_principal_contacts(tmp_path):
+    for story in stories(tmp_path, "contact"):
+        assert without_letting_go(story) == [
+            "B:zn-L:face",
+            "M:boundary-B:xn B:zn-L:face",
+            "M:boundary-B:xn B:zn-L:face B:xp-S:face B:xp-P:xn",  # flat against the riser
+            "M:boundary-B:xn B:xp.zn-L:face B:xp-S:xp B:xp-P:xn",  # on its edge
+            "M:boundary-B:xn B:xp-S:xp B:xp-P:xn",  # on the step's edge alone
+            "M:boundary-B:xn B:xp-S:xp B:xp-P:face",  # landed
+            "B:xp-S:xp B:xp-P:face",
+            "M:boundary-B:zn B:xp-S:xp B:xp-P:face",
+            "M:boundary-B:zn B:xp.zn-S:xp B:xp-P:face",  # its rear edge passes the step's
+            "M:boundary-B:zn B:xp-P:face",
+            "B:xp-P:face",
+        ]
