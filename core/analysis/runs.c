@@ -1,55 +1,24 @@
 #include "core/analysis/runs.h"
 
-#include <string.h>
-
+#include "core/analysis/lanes/rows.h"
 #include "core/catalog.h"
 
-typedef uint64_t word_pair __attribute__((vector_size(16)));
-
-static inline word_pair difference_at(const uint8_t *a, const uint8_t *b, size_t at) {
-    word_pair left, right;
-    memcpy(&left, a + at, sizeof left);
-    memcpy(&right, b + at, sizeof right);
-    return left ^ right;
-}
-
-static size_t equal_bytes(const uint8_t *a, const uint8_t *b, size_t size) {
-    size_t at = 0;
-    for (; at + 64 <= size; at += 64) {
-        word_pair any = difference_at(a, b, at) | difference_at(a, b, at + 16) |
-                        difference_at(a, b, at + 32) | difference_at(a, b, at + 48);
-        if (any[0] | any[1])
-            break;
-    }
-    for (; at + 16 <= size; at += 16) {
-        word_pair bits = difference_at(a, b, at);
-        if (bits[0])
-            return at + (size_t)__builtin_ctzll(bits[0]) / 8;
-        if (bits[1])
-            return at + 8 + (size_t)__builtin_ctzll(bits[1]) / 8;
-    }
-    while (at < size && a[at] == b[at])
-        at++;
-    return at;
-}
-
-size_t cmg_run_length(const void *rows, size_t row_bytes, size_t count) {
+size_t cmg_run_length(cmg_isa isa, const void *rows, size_t row_bytes, size_t count) {
+    static cmg_equal_bytes_function *const EQUAL_BYTES[CMG_ISA_COUNT] =
+        CMG_ISA_TABLE(cmg_equal_bytes);
     if (row_bytes == 0)
         return count;
     /* Comparing the rows with themselves one row on needs no loop over rows. */
     const uint8_t *bytes = rows;
-    return 1 + equal_bytes(bytes, bytes + row_bytes, (count - 1) * row_bytes) / row_bytes;
+    return 1 + EQUAL_BYTES[isa](bytes, bytes + row_bytes, (count - 1) * row_bytes) / row_bytes;
 }
 
-void cmg_grade_gaps(const float *restrict gaps, size_t count, const cmg_thresholds *thresholds,
-                    uint8_t *restrict grades) {
+void cmg_grade_gaps(cmg_isa isa, const float *gaps, size_t count, const cmg_thresholds *thresholds,
+                    uint8_t *grades) {
+    static cmg_grade_function *const GRADE[CMG_ISA_COUNT] = CMG_ISA_TABLE(cmg_grade);
     /* A float lies below a double exactly when it lies below that double rounded up. */
-    float on = cmg_round_up(thresholds->on), off = cmg_round_up(thresholds->off);
-    float deepest = cmg_round_up(-thresholds->pen);
-    for (size_t i = 0; i < count; i++) {
-        int32_t shallow = -(int32_t)(gaps[i] >= deepest);
-        grades[i] = (uint8_t)(((gaps[i] < on) + (gaps[i] < off)) & shallow);
-    }
+    GRADE[isa](gaps, count, cmg_round_up(thresholds->on), cmg_round_up(thresholds->off),
+               cmg_round_up(-thresholds->pen), grades);
 }
 
 void cmg_apply_grades(const uint8_t *grades, size_t count, uint8_t *band) {

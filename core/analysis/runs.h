@@ -1,12 +1,12 @@
 /* The work that is done for every row of an analysis. Everything else is done once for each run of
- * equal rows. */
+ * equal rows. An `isa` is one that is available, and not CMG_ISA_BEST. */
 #ifndef CMG_CORE_ANALYSIS_RUNS_H
 #define CMG_CORE_ANALYSIS_RUNS_H
 
 #include "core/cmg.h"
 
 /* How many of the `count` rows, at least one, equal the first. */
-size_t cmg_run_length(const void *rows, size_t row_bytes, size_t count);
+size_t cmg_run_length(cmg_isa isa, const void *rows, size_t row_bytes, size_t count);
 
 /* A template comes on below `on`, and goes off at `off` or below -pen. on <= off. */
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
 /* A gap's grade says what it does to its template. */
 enum { CMG_TURNS_OFF = 0, CMG_KEEPS = 1, CMG_TURNS_ON = 2 };
 
-void cmg_grade_gaps(const float *gaps, size_t count, const cmg_thresholds *thresholds,
+void cmg_grade_gaps(cmg_isa isa, const float *gaps, size_t count, const cmg_thresholds *thresholds,
                     uint8_t *grades);
 /* Moves band [count] on by a row of grades. A second, equal row would change nothing. */
 void cmg_apply_grades(const uint8_t *grades, size_t count, uint8_t *band);

@@ -70,6 +70,17 @@ static void accept_changes(cmg_segmenter *segmenter, int64_t row) {
     }
 }
 
+static bool change_at_once(cmg_segmenter *segmenter, const uint64_t *key, cmg_moment start,
+                           cmg_error *error) {
+    size_t word = 0;
+    while (word < segmenter->words && segmenter->state[word] == key[word])
+        word++;
+    bool ok = word == segmenter->words || emit(segmenter, start, error);
+    for (; word < segmenter->words; word++)
+        segmenter->state[word] = key[word];
+    return ok;
+}
+
 bool cmg_segmenter_feed(cmg_segmenter *segmenter, int64_t episode, cmg_moment start, int64_t rows,
                         const uint64_t *key, cmg_error *error) {
     if (!segmenter->open) {
@@ -79,6 +90,8 @@ bool cmg_segmenter_feed(cmg_segmenter *segmenter, int64_t episode, cmg_moment st
         segmenter->open = true;
         return true;
     }
+    if (segmenter->min_rows == 1)
+        return change_at_once(segmenter, key, start, error);
     note_changes(segmenter, key, start);
     for (;;) {
         const cmg_moment *change = oldest_pending(segmenter);

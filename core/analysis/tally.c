@@ -49,41 +49,63 @@ static void count_dwell(cmg_formation_tally *formation, const cmg_segment *segme
         formation->first_row_sum += (double)segment->start.row;
 }
 
-static bool count_transition(cmg_tally *tally, int32_t to, const cmg_segment *segment,
-                             cmg_error *error) {
-    uint64_t ends = (uint64_t)tally->previous << 32 | (uint64_t)to;
-    int32_t id = cmg_formations_add(&tally->edges, &ends, 1, error);
-    if (id < 0)
-        return false;
-    if (id == tally->transition_count) {
-        if (!cmg_reserve(&tally->transitions, &tally->transition_capacity, (size_t)id + 1,
-                         sizeof *tally->transitions, error))
+/* These two give an index, adding an entry if need be, or -1 on failure. */
+static int32_t formation_of(cmg_tally *tally, const uint64_t *key, cmg_error *error) {
+    int32_t id = cmg_formations_add(&tally->keys, key, 0, error);
+    if (id != tally->formation_count)
+        return id;
+    if (!cmg_reserve(&tally->formations, &tally->formation_capacity, (size_t)id + 1,
+                     sizeof *tally->formations, error))
+        return -1;
+    tally->formations[id] = (cmg_formation_tally){.last_exit = -1};
+    return tally->formation_count++;
+}
+
+static int32_t transition_of(cmg_tally *tally, int32_t from, int32_t to, cmg_error *error) {
+    uint64_t ends = (uint64_t)from << 32 | (uint64_t)to;
+    int32_t id = cmg_formations_add(&tally->edges, &ends, 0, error);
+    if (id != tally->transition_count)
+        return id;
+    if (!cmg_reserve(&tally->transitions, &tally->transition_capacity, (size_t)id + 1,
+                     sizeof *tally->transitions, error))
+        return -1;
+    tally->transitions[id] = (cmg_transition){.from = from, .to = to};
+    return tally->transition_count++;
+}
+
+static bool leads_to(const cmg_tally *tally, int32_t transition, const uint64_t *key) {
+    const uint64_t *end = cmg_formation_key(&tally->keys, tally->transitions[transition].to);
+    for (size_t word = 0; word < tally->keys.words; word++)
+        if (end[word] != key[word])
             return false;
-        tally->transitions[tally->transition_count++] =
-            (cmg_transition){.from = tally->previous, .to = to};
+    return true;
+}
+
+/* Gives the formation that it leads to. Episodes repeat one another, so trying the way that was
+ * taken last time spares most look-ups. */
+static int32_t count_transition(cmg_tally *tally, const cmg_segment *segment, cmg_error *error) {
+    int32_t id = tally->formations[tally->previous].last_exit;
+    if (id < 0 || !leads_to(tally, id, segment->key)) {
+        int32_t to = formation_of(tally, segment->key, error);
+        id = to < 0 ? -1 : transition_of(tally, tally->previous, to, error);
+        if (id < 0)
+            return -1;
+        tally->formations[tally->previous].last_exit = id;
     }
     tally->transitions[id].count++;
     note_place(&tally->transitions[id].where, segment);
-    return true;
+    return tally->transitions[id].to;
 }
 
 static bool count_segment(void *context, const cmg_segment *segment, cmg_error *error) {
     cmg_tally *tally = context;
-    int64_t rows = segment->stop.row - segment->start.row;
-    int32_t id = cmg_formations_add(&tally->keys, segment->key, rows, error);
+    int32_t id = segment->follows ? count_transition(tally, segment, error)
+                                  : formation_of(tally, segment->key, error);
     if (id < 0)
         return false;
-    if (id == tally->formation_count) {
-        if (!cmg_reserve(&tally->formations, &tally->formation_capacity, (size_t)id + 1,
-                         sizeof *tally->formations, error))
-            return false;
-        tally->formations[tally->formation_count++] = (cmg_formation_tally){0};
-    }
     count_dwell(&tally->formations[id], segment);
-    if (segment->follows && !count_transition(tally, id, segment, error))
-        return false;
     tally->previous = id;
-    tally->rows += rows;
+    tally->rows += segment->stop.row - segment->start.row;
     tally->segments++;
     return true;
 }

@@ -30,6 +30,7 @@ typedef struct {
     cmg_place longest;    /* where its longest segment starts */
     double first_row_sum; /* over its episodes: how late in them it tends to come */
     cmg_occurrence where;
+    int32_t last_exit; /* while counting: the transition that left it last, or -1 */
 } cmg_formation_tally;
 
 /* NaN if no segment is timed. */

@@ -9,6 +9,7 @@ struct cmg_scan {
     const cmg_label_header *header;
     cmg_episode_tally *episodes;
     cmg_segmenter segmenter;
+    cmg_isa isa;
     size_t block_rows;
 
     int64_t block_first, episode, origin; /* rows of the file, and cmg_episode_origin */
@@ -36,6 +37,7 @@ cmg_scan *cmg_scan_new(const cmg_analysis *analysis, cmg_segment_sink sink,
         .analysis = analysis,
         .header = header,
         .episodes = episodes,
+        .isa = cmg_best_isa(),
         .block_rows = rows,
         .values = cmg_allocate(rows * row_bytes, 1, error),
         .status = cmg_allocate(rows, 1, error),
@@ -87,7 +89,7 @@ static bool read_block(cmg_scan *scan, int64_t first, size_t rows, cmg_error *er
     if (!cmg_label_file_read(file, analysis->source, first, rows, scan->values, error))
         return false;
     if (analysis->source == CMG_GAP)
-        cmg_grade_gaps(scan->values, rows * scan->compared_bytes, &analysis->thresholds,
+        cmg_grade_gaps(scan->isa, scan->values, rows * scan->compared_bytes, &analysis->thresholds,
                        scan->grades);
     return cmg_label_file_read(file, CMG_STATUS, first, rows, scan->status, error) &&
            (!scan->times || cmg_label_file_read(file, CMG_TIME, first - (int64_t)before,
@@ -167,7 +169,8 @@ static bool scan_valid_rows(cmg_scan *scan, int64_t row, int64_t stop, cmg_error
     while (row < stop) {
         const uint8_t *values =
             scan->compared + (size_t)(row - scan->block_first) * scan->compared_bytes;
-        int64_t rows = (int64_t)cmg_run_length(values, scan->compared_bytes, (size_t)(stop - row));
+        int64_t rows =
+            (int64_t)cmg_run_length(scan->isa, values, scan->compared_bytes, (size_t)(stop - row));
         const uint64_t *key = members_of(scan, row, values, error);
         if (!key || !cmg_segmenter_feed(&scan->segmenter, scan->episode, moment_of(scan, row), rows,
                                         key, error))
@@ -192,7 +195,7 @@ static void count_status(cmg_scan *scan, uint8_t status, int64_t row, int64_t ro
 static bool scan_piece(cmg_scan *scan, int64_t row, int64_t stop, cmg_error *error) {
     while (row < stop) {
         const uint8_t *status = scan->status + (row - scan->block_first);
-        int64_t rows = (int64_t)cmg_run_length(status, 1, (size_t)(stop - row));
+        int64_t rows = (int64_t)cmg_run_length(scan->isa, status, 1, (size_t)(stop - row));
         if (scan->episodes)
             count_status(scan, *status, row, rows);
         bool ok = *status & CMG_ROW_INVALID

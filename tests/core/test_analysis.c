@@ -7,41 +7,52 @@
 #include "core/analysis/tally.h"
 #include "core/catalog.h"
 
-static void a_run_ends_at_any_byte_that_differs(void **state) {
-    (void)state;
-    enum { ROWS = 40, WIDEST = 25 };
+static void a_run_ends_at_any_byte_that_differs(cmg_isa isa) {
+    enum { ROWS = 70, WIDEST = 25 };
     uint8_t rows[ROWS * WIDEST];
     for (size_t width = 1; width <= WIDEST; width += 3) {
         for (size_t i = 0; i < ROWS * width; i++)
             rows[i] = (uint8_t)(i % width);
-        assert_int_equal(cmg_run_length(rows, width, ROWS), ROWS);
+        assert_int_equal(cmg_run_length(isa, rows, width, ROWS), ROWS);
         for (size_t at = width; at < ROWS * width; at++) {
             rows[at] ^= 0x80;
-            assert_int_equal(cmg_run_length(rows, width, ROWS), at / width);
-            assert_int_equal(cmg_run_length(rows, width, at / width), at / width);
+            assert_int_equal(cmg_run_length(isa, rows, width, ROWS), at / width);
+            assert_int_equal(cmg_run_length(isa, rows, width, at / width), at / width);
             rows[at] ^= 0x80;
         }
     }
 }
 
-static void grades_compare_as_the_band_does(void **state) {
-    (void)state;
+static void grades_compare_as_the_band_does(cmg_isa isa) {
+    enum { COUNT = 75 };
     uint64_t seed = 1;
     for (int trial = 0; trial < 1000; trial++) {
         double on = random_between(&seed, 1e-4, 1e-2);
         cmg_thresholds limits = {on, trial % 2 ? 2 * on : on, trial % 3 ? 3 * on : 0};
-        float gaps[12] = {NAN, INFINITY, -INFINITY};
+        float gaps[COUNT] = {NAN, INFINITY, -INFINITY};
         for (int i = 0; i < 3; i++) {
             float edge = (float)(i == 0 ? limits.on : i == 1 ? limits.off : -limits.pen);
             gaps[3 + 3 * i] = edge;
             gaps[4 + 3 * i] = nextafterf(edge, INFINITY);
             gaps[5 + 3 * i] = nextafterf(edge, -INFINITY);
         }
-        uint8_t grades[12];
-        cmg_grade_gaps(gaps, 12, &limits, grades);
-        for (int i = 0; i < 12; i++)
+        for (int i = 12; i < COUNT; i++)
+            gaps[i] = gaps[random_below(&seed, 12)];
+        uint8_t grades[COUNT];
+        cmg_grade_gaps(isa, gaps, COUNT, &limits, grades);
+        for (int i = 0; i < COUNT; i++)
             assert_int_equal(grades[i], cmg_in_band(gaps[i], limits.on, limits.pen) +
                                             cmg_in_band(gaps[i], limits.off, limits.pen));
+    }
+}
+
+static void runs_and_grades_hold_on_every_instruction_set(void **state) {
+    (void)state;
+    for (cmg_isa isa = CMG_ISA_BASELINE; isa < CMG_ISA_COUNT; isa++) {
+        if (!cmg_isa_available(isa))
+            continue;
+        a_run_ends_at_any_byte_that_differs(isa);
+        grades_compare_as_the_band_does(isa);
     }
 }
 
@@ -89,7 +100,8 @@ static void segments_follow_the_rule_however_the_rows_arrive(void **state) {
         cmg_segment_sink sink = {spread_over_rows, actual};
         assert_true(cmg_segmenter_init(&segmenter, WORDS, min_rows, sink, &error));
         for (int row = 0, rows; row < ROWS; row += rows) {
-            int run = (int)cmg_run_length(input[row], sizeof input[row], (size_t)(ROWS - row));
+            int run = (int)cmg_run_length(CMG_ISA_BASELINE, input[row], sizeof input[row],
+                                          (size_t)(ROWS - row));
             rows = 1 + random_below(&seed, run);
             assert_true(cmg_segmenter_feed(&segmenter, 0, (cmg_moment){row, 0.5 * row}, rows,
                                            input[row], &error));
@@ -130,8 +142,7 @@ static void the_best_come_first_and_ties_keep_their_order(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_run_ends_at_any_byte_that_differs),
-        cmocka_unit_test(grades_compare_as_the_band_does),
+        cmocka_unit_test(runs_and_grades_hold_on_every_instruction_set),
         cmocka_unit_test(segments_follow_the_rule_however_the_rows_arrive),
         cmocka_unit_test(members_are_listed_across_words),
         cmocka_unit_test(the_best_come_first_and_ties_keep_their_order),
