@@ -168,10 +168,13 @@ static bool prove_storage(const cmg_array *array, int depth, cmg_strings *files,
     hid_t creation = H5Dget_create_plist(array->id);
     H5D_layout_t layout = H5Pget_layout(creation);
     bool ok = layout == H5D_COMPACT;
-    if (layout == H5D_CHUNKED)
-        ok = prove_chunks(array, creation, error);
-    else if (layout == H5D_VIRTUAL)
+    /* A virtual dataset that grows with its sources is empty when they are missing. */
+    if (layout == H5D_VIRTUAL)
         ok = cmg_prove_virtual(array, creation, depth, files, error);
+    else if (array->rows == 0 || array->width == 0)
+        ok = true;
+    else if (layout == H5D_CHUNKED)
+        ok = prove_chunks(array, creation, error);
     else if (H5Pget_external_count(creation) > 0)
         ok = prove_raw_files(array, creation, files, error);
     else if (!ok)
@@ -187,8 +190,6 @@ bool cmg_array_prove(cmg_array *array, const char *file, int depth, cmg_strings 
     array->is_elsewhere = strcmp(holder.text, file) != 0;
     if (array->is_elsewhere && files && !cmg_strings_add(files, error, "%s", holder.text))
         return false;
-    if (array->rows == 0 || array->width == 0)
-        return true;
     /* The size rules out storage that is not there, whose offset is wrong behind a user block. */
     haddr_t offset = H5Dget_offset(array->id);
     if (offset == HADDR_UNDEF || H5Dget_storage_size(array->id) == 0)

@@ -114,11 +114,24 @@ static bool report_orders(const episode_scan *scan, int slot, const cmg_order_ch
     return true;
 }
 
-static bool settle_order(const episode_scan *scan, int slot, const char *name, cmg_error *error) {
+/* Behind an external link, it is the other file that tells who wrote the values. */
+static bool order_elsewhere(const cmg_array *array, cmg_order_choice *usual) {
+    hid_t file = H5Iget_file_id(array->id);
+    cmg_layout layout = cmg_recognise_layout(file);
+    cmg_h5_close(file);
+    *usual = cmg_layout_order(&layout, cmg_object_path(array->id).text);
+    return layout.kind != CMG_LAYOUT_PLAIN;
+}
+
+static bool settle_order(const episode_scan *scan, int slot, const cmg_array *array,
+                         cmg_error *error) {
+    const char *name = cmg_slot_name(scan->plan, scan->found, slot);
     char *path = cmg_member_path(scan->group->path, name, error);
     if (!path)
         return false;
-    cmg_order_choice usual = cmg_layout_order(&scan->scanner->layout, path);
+    cmg_order_choice usual;
+    if (!array->is_elsewhere || !order_elsewhere(array, &usual))
+        usual = cmg_layout_order(&scan->scanner->layout, path);
     free(path);
     cmg_quaternion_order flag = scan->scanner->state->input->quaternion;
     if (flag == CMG_ORDER_WXYZ)
@@ -176,6 +189,44 @@ static bool holds_matrices(const cmg_plan *plan, int slot) {
     return false;
 }
 
+/* A row of zeros elsewhere has a quaternion that makes it invalid. */
+static bool takes_zeros(const cmg_plan *plan, int slot, const cmg_array *array) {
+    if (plan->form != CMG_FORM_SOURCES)
+        return plan->form == CMG_FORM_MODEL || cmg_is_step_qpos(array);
+    for (int body = 0; body < plan->file.scene->body_count; body++)
+        if (plan->bodies[body].dataset == slot && plan->bodies[body].orientation < 0 &&
+            plan->file.sources[body].form == CMG_SOURCE_SPLIT)
+            return true;
+    return false;
+}
+
+static bool is_zero_row(const cmg_array *array, int64_t row, bool *zero, cmg_error *error) {
+    double *values = cmg_allocate((size_t)array->width, sizeof *values, error);
+    bool ok = values && cmg_array_read(array, row, 1, H5T_NATIVE_DOUBLE, values, error);
+    *zero = true;
+    for (int64_t i = 0; ok && i < array->width; i++)
+        *zero = *zero && values[i] == 0;
+    free(values);
+    return ok;
+}
+
+/* HDF5 keeps no record of how much was written of a contiguous dataset, or of a chunk. */
+static bool check_end(const episode_scan *scan, int slot, const cmg_array *array,
+                      cmg_error *error) {
+    bool ends_zero = false, starts_zero = true;
+    if ((takes_zeros(scan->plan, slot, array) &&
+         !is_zero_row(array, array->rows - 1, &ends_zero, error)) ||
+        (ends_zero && !is_zero_row(array, 0, &starts_zero, error)))
+        return false;
+    if (starts_zero)
+        return true;
+    cmg_fail(error,
+             "ends in zeros, as when a recording stops early; if it did, cut those rows off");
+    cmg_fail_array(array, error);
+    return cmg_findings_notice(scan->scanner->findings, CMG_NOTICE_ZEROS, error, "%s",
+                               error->message);
+}
+
 static bool check_slot(const episode_scan *scan, int slot, const cmg_array *array,
                        cmg_error *error) {
     const cmg_plan *plan = scan->plan;
@@ -201,7 +252,7 @@ static bool check_slot(const episode_scan *scan, int slot, const cmg_array *arra
         scan->found->time_slot = slot;
     return (scan->scanner->state->choice.kind != CMG_SCENE_ASSUMED ||
             check_assumed_step(scan, array, error)) &&
-           settle_order(scan, slot, name, error);
+           settle_order(scan, slot, array, error) && check_end(scan, slot, array, error);
 }
 
 /* Times do not bear on the labels, so a fault in them is only worth a notice. */

@@ -130,10 +130,10 @@ static bool judge_broken_link(shard_scan *scan, const cmg_group *group, const ch
     bool in_episode = scan->name_at[group->depth] != NO_EPISODE;
     bool selected = cmg_is_selected(scan->input, path);
     free(path);
-    if (!selected || scan->input->only_episode)
+    if (scan->input->only_episode)
         return true;
     cmg_fail_link(group->id, name, error);
-    if (!in_episode)
+    if (selected && !in_episode)
         return cmg_fail(error, "%s, or name the other episodes with --episodes", error->message);
     return scan->member != 0 || cmg_findings_notice(scan->scanner->findings, CMG_NOTICE_BROKEN_LINK,
                                                     error, "passed over: %s", error->message);

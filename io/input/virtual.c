@@ -41,17 +41,11 @@ static bool clip(hid_t space, const cmg_array *array) {
     return clipped;
 }
 
-/* The part of the array that a source fills, for the caller to close. */
-static hid_t filled_part(const cmg_array *array, hid_t creation, size_t source) {
-    hid_t part = H5Pget_virtual_vspace(creation, source);
-    clip(part, array);
-    return part;
-}
-
 static bool filled_rows(const cmg_array *array, hid_t creation, size_t source, int64_t *first,
                         int64_t *last) {
     hsize_t low[H5S_MAX_RANK] = {0}, high[H5S_MAX_RANK] = {0};
-    hid_t part = filled_part(array, creation, source);
+    hid_t part = H5Pget_virtual_vspace(creation, source);
+    clip(part, array);
     bool any = H5Sget_select_npoints(part) > 0 && H5Sget_select_bounds(part, low, high) >= 0;
     cmg_h5_close(part);
     *first = (int64_t)low[0];
@@ -160,12 +154,13 @@ bool cmg_prove_virtual(const cmg_array *array, hid_t creation, int depth, cmg_st
     hid_t holes = H5Screate_simple(array->rank, array->shape, NULL);
     bool ok = true;
     for (size_t source = 0; ok && source < source_count(creation); source++) {
-        hid_t part = filled_part(array, creation, source);
+        hid_t part = H5Pget_virtual_vspace(creation, source);
+        bool grows = clip(part, array);
         hssize_t needed = H5Sget_select_npoints(part);
-        if (needed != 0) {
+        if (needed != 0 || grows)
             ok = prove_source(array, creation, source, needed, depth, files, error);
+        if (needed != 0)
             remove_part(holes, part, array->rank);
-        }
         cmg_h5_close(part);
     }
     if (ok && H5Sget_select_npoints(holes) != 0) {
