@@ -84,15 +84,42 @@ static void fill_plan(const cmg_catalog *catalog, cmg_tile_plan *plan) {
     for (int i = 0; i < catalog->scene->shape_count; i++) {
         const cmg_shape_plan *shape = &plan->shapes[i];
         cmg_body_plan *body = &plan->bodies[catalog->shapes[i].body];
+        const int *first_shape = &catalog->scene->first_shape[catalog->shapes[i].body];
         if (!shape->paired)
             continue;
         body->paired = true;
         body->precise |= shape->precise;
+        body->simple = !shape->precise && first_shape[1] - first_shape[0] == 1;
         body->cutoff = fmaxf(body->cutoff, shape->cutoff);
         body->tolerance = fmaxf(body->tolerance, shape->tolerance);
     }
     plan->band_start = cmg_round_up(-catalog->epsilon_pen);
     plan->band_end = cmg_round_up(catalog->epsilon_on);
+}
+
+static bool copy_vertices(const cmg_scene *scene, cmg_tile_plan *plan, cmg_error *error) {
+    size_t total = 0;
+    for (int i = 0; i < scene->shape_count; i++) {
+        cmg_shape_plan *shape = &plan->shapes[i];
+        if (shape->type == CMG_CONVEX && shape->paired)
+            shape->vertex_count = scene->shapes[i].vertex_count;
+        total += (size_t)shape->vertex_count;
+    }
+    plan->vertices = cmg_allocate(total, sizeof *plan->vertices, error);
+    if (!plan->vertices)
+        return false;
+    float(*next)[3] = plan->vertices;
+    for (int i = 0; i < scene->shape_count; i++) {
+        cmg_shape_plan *shape = &plan->shapes[i];
+        const double *source = scene->shapes[i].vertices;
+        shape->vertices = next;
+        next += shape->vertex_count;
+        for (int vertex = 0; vertex < shape->vertex_count; vertex++)
+            for (int axis = 0; axis < 3; axis++)
+                shape->vertices[vertex][axis] =
+                    (float)(source[3 * vertex + axis] - shape->centre[axis]);
+    }
+    return true;
 }
 
 cmg_tile_plan *cmg_tile_plan_new(const cmg_catalog *catalog, cmg_error *error) {
@@ -101,12 +128,13 @@ cmg_tile_plan *cmg_tile_plan_new(const cmg_catalog *catalog, cmg_error *error) {
         return NULL;
     plan->bodies = cmg_allocate((size_t)catalog->scene->body_count, sizeof *plan->bodies, error);
     plan->shapes = cmg_allocate((size_t)catalog->scene->shape_count, sizeof *plan->shapes, error);
-    if (!plan->bodies || !plan->shapes) {
-        cmg_tile_plan_free(plan);
-        return NULL;
+    if (plan->bodies && plan->shapes) {
+        fill_plan(catalog, plan);
+        if (copy_vertices(catalog->scene, plan, error))
+            return plan;
     }
-    fill_plan(catalog, plan);
-    return plan;
+    cmg_tile_plan_free(plan);
+    return NULL;
 }
 
 void cmg_tile_plan_free(cmg_tile_plan *plan) {
@@ -114,5 +142,6 @@ void cmg_tile_plan_free(cmg_tile_plan *plan) {
         return;
     free(plan->bodies);
     free(plan->shapes);
+    free(plan->vertices);
     free(plan);
 }

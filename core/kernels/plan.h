@@ -17,17 +17,21 @@ typedef struct {
     double centre[3];
     cmg_frame offset;
     float radius, half_length, cutoff;
-    float tolerance; /* its share of a gap's error */
+    float tolerance;      /* its share of a gap's error */
+    float (*vertices)[3]; /* of a convex shape, from its centre */
+    int vertex_count;
 } cmg_shape_plan;
 
 typedef struct {
     bool paired, precise;    /* some shape of it is */
+    bool simple;             /* it is one shape, paired and not precise */
     float cutoff, tolerance; /* the greatest of its shapes' */
 } cmg_body_plan;
 
 struct cmg_tile_plan {
     cmg_body_plan *bodies;
     cmg_shape_plan *shapes;
+    float (*vertices)[3]; /* all the shapes', end to end */
     /* The band is band_start <= gap < band_end in float, which picks the same gaps as comparing
      * with the two epsilons in double. */
     float band_start, band_end;

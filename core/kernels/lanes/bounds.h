@@ -4,6 +4,11 @@
 
 #include "core/kernels/lanes/tile.h"
 
+CMG_INLINE floats shape_centre(const shape_lanes *shape, int k) {
+    const doubles *position = shape->body->position[k], *shift = shape->shift[k];
+    return narrow(position[0] + shift[0], position[1] + shift[1]);
+}
+
 /* Sets the bounds on axis k from how far the shape reaches below and above its centre. */
 CMG_INLINE void set_bounds(aabb *bounds, int k, floats centre, floats below, floats above,
                            float tolerance) {
@@ -16,21 +21,25 @@ CMG_INLINE void set_bounds(aabb *bounds, int k, floats centre, floats below, flo
     bounds->upper[k] = centre + (above + padding);
 }
 
-/* How far the shape reaches from its centre along world axis k. That of a convex shape is loose:
- * it is the reach of the box around it. */
-CMG_INLINE floats shape_reach(const shape_lanes *shape, int k) {
+/* How far the shape reaches from its centre along each world axis. That of a convex shape is
+ * loose: it is the reach of the box around it. */
+CMG_INLINE void shape_reach(const shape_lanes *shape, floats reach[3]) {
     const cmg_shape_plan *plan = shape->plan;
-    floats x = shape->axes[0][k], y = shape->axes[1][k], z = shape->axes[2][k];
-    switch (plan->type) {
-    case CMG_SPHERE:
-        return splat(plan->radius);
-    case CMG_CAPSULE:
-        return magnitude(z) * plan->half_length + plan->radius;
-    case CMG_CYLINDER:
-        return magnitude(z) * plan->half_length + square_root(x * x + y * y) * plan->radius;
-    default:
-        return magnitude(x) * plan->half[0] + magnitude(y) * plan->half[1] +
-               magnitude(z) * plan->half[2];
+    const floats *x = shape->axes[0], *y = shape->axes[1], *z = shape->axes[2];
+    if (plan->type == CMG_SPHERE) {
+        reach[0] = reach[1] = reach[2] = splat(plan->radius);
+    } else if (plan->type == CMG_CAPSULE || plan->type == CMG_CYLINDER) {
+        UNROLLED
+        for (int k = 0; k < 3; k++) {
+            floats rim =
+                plan->type == CMG_CAPSULE ? splat(1) : square_root(square(x[k]) + square(y[k]));
+            reach[k] = magnitude(z[k]) * plan->half_length + rim * plan->radius;
+        }
+    } else {
+        UNROLLED
+        for (int k = 0; k < 3; k++)
+            reach[k] = magnitude(x[k]) * plan->half[0] + magnitude(y[k]) * plan->half[1] +
+                       magnitude(z[k]) * plan->half[2];
     }
 }
 
@@ -47,7 +56,7 @@ CMG_INLINE const cmg_shape_pair *end_of_run(const cmg_shape_pair *run, const cmg
     return next;
 }
 
-/* Makes a convex shape's bounds tight, at least in the lanes given as from mask_bits. */
-void CMG_PER_ISA(cmg_tighten_bounds)(const tile_lanes *tile, shape_lanes *shape, unsigned lanes);
+/* Makes a convex shape's loose bounds tight. */
+void CMG_PER_ISA(cmg_tighten_bounds)(shape_lanes *shape);
 
 #endif

@@ -14,10 +14,15 @@ CMG_INLINE ints bounds_meet(const aabb *a, const aabb *b, bool a_first, float cu
 }
 
 static ints meets_plane(const shape_lanes *plane, const aabb *bounds, float cutoff) {
-    doubles lowest_corner[3], no_shift[3] = {{0}};
-    for (int k = 0; k < 3; k++)
-        lowest_corner[k] = widen(choose(plane->axes[2][k] < 0, bounds->upper[k], bounds->lower[k]));
-    return narrow(height_above(plane, lowest_corner, no_shift)) <= cutoff;
+    doubles eighths[HALVES] = {{0}};
+    UNROLLED
+    for (int k = 0; k < 3; k++) {
+        floats lowest = choose(plane->axes[2][k] < 0, bounds->upper[k], bounds->lower[k]);
+        UNROLLED
+        for (int half = 0; half < HALVES; half++)
+            eighths[half] += eighth_of_height(plane, k, half, widen(lowest, half), splat_double(0));
+    }
+    return narrow(eighths[0], eighths[1]) * 8 <= cutoff;
 }
 
 CMG_INLINE ints shapes_meet(const shape_lanes *a, const shape_lanes *b) {
@@ -32,15 +37,13 @@ CMG_INLINE ints shapes_meet(const shape_lanes *a, const shape_lanes *b) {
 /* Tight bounds lie within loose ones, and are worked out only for a pair that those let through. */
 CMG_INLINE ints is_candidate(const tile_lanes *tile, shape_lanes *a, shape_lanes *b) {
     ints meet = tile->live & shapes_meet(a, b);
-    if (!(a->loose | b->loose))
-        return meet;
-    shape_lanes *shapes[2] = {a, b};
-    for (int side = 0; side < 2; side++) {
-        unsigned lanes = mask_bits(meet) & shapes[side]->loose;
-        if (lanes) {
-            CMG_PER_ISA(cmg_tighten_bounds)(tile, shapes[side], lanes);
-            meet &= shapes_meet(a, b);
-        }
+    if (a->loose && any_lane(meet)) {
+        CMG_PER_ISA(cmg_tighten_bounds)(a);
+        meet &= shapes_meet(a, b);
+    }
+    if (b->loose && any_lane(meet)) {
+        CMG_PER_ISA(cmg_tighten_bounds)(b);
+        meet &= shapes_meet(a, b);
     }
     return meet;
 }
@@ -60,8 +63,16 @@ CMG_INLINE bool may_meet_body(const tile_lanes *tile, const cmg_catalog_pair *pa
                                              plans[pair->a].cutoff + plans[pair->b].cutoff));
 }
 
-CMG_INLINE ints count_in_pair(const tile_lanes *tile, const cmg_catalog_pair *pair,
-                              cmg_pair_heap *heaps) {
+CMG_INLINE ints count_shape_pair(const tile_lanes *tile, cmg_shape_pair pair,
+                                 cmg_pair_heap *heaps) {
+    ints candidate = is_candidate(tile, &tile->shapes[pair.a], &tile->shapes[pair.b]);
+    if (heaps)
+        add_to_heaps(heaps, mask_bits(candidate), pair);
+    return -candidate;
+}
+
+static ints count_body_pair(const tile_lanes *tile, const cmg_catalog_pair *pair,
+                            cmg_pair_heap *heaps) {
     ints count = {0};
     bool compound = is_compound(tile, pair->b);
     if (compound && is_compound(tile, pair->a) &&
@@ -71,15 +82,11 @@ CMG_INLINE ints count_in_pair(const tile_lanes *tile, const cmg_catalog_pair *pa
     for (const cmg_shape_pair *end = next + pair->shape_pair_count; next < end;) {
         const cmg_shape_pair *run = next;
         next = end_of_run(run, end);
-        shape_lanes *a = &tile->shapes[run->a];
+        const shape_lanes *a = &tile->shapes[run->a];
         if (compound && !is_plane(a) && !may_meet_body(tile, pair, &a->bounds))
             continue;
-        for (; run < next; run++) {
-            ints candidate = is_candidate(tile, a, &tile->shapes[run->b]);
-            count -= candidate;
-            if (heaps)
-                add_to_heaps(heaps, mask_bits(candidate), *run);
-        }
+        for (; run < next; run++)
+            count += count_shape_pair(tile, *run, heaps);
     }
     return count;
 }
@@ -87,8 +94,12 @@ CMG_INLINE ints count_in_pair(const tile_lanes *tile, const cmg_catalog_pair *pa
 ints CMG_PER_ISA(cmg_find_candidates)(tile_lanes *tile, cmg_pair_heap *heaps) {
     const cmg_catalog *catalog = tile->catalog;
     ints count = {0};
-    for (int i = 0; i < catalog->pair_count; i++)
-        if (catalog->pairs[i].shape_pair_count > 0)
-            count += count_in_pair(tile, &catalog->pairs[i], heaps);
+    for (int i = 0; i < catalog->pair_count; i++) {
+        const cmg_catalog_pair *pair = &catalog->pairs[i];
+        if (pair->shape_pair_count == 1)
+            count += count_shape_pair(tile, catalog->shape_pairs[pair->first_shape_pair], heaps);
+        else if (pair->shape_pair_count > 1)
+            count += count_body_pair(tile, pair, heaps);
+    }
     return count;
 }

@@ -1,7 +1,7 @@
 /* Pairs with a capsule, cylinder or convex shape go row by row to core/convex, in double. The boxes
  * around the two shapes first rule out the lanes that they can. */
 #include "core/convex/convex.h"
-#include "core/kernels/lanes/bounds.h"
+
 #include "core/kernels/lanes/box_pair.h"
 #include "core/kernels/lanes/kernels.h"
 
@@ -16,35 +16,10 @@ static cmg_placed_shape place_in_lane(const tile_lanes *tile, const shape_lanes 
     return (cmg_placed_shape){source, entry->hull, entry->split, cmg_pose_frame(&pose)};
 }
 
-void CMG_PER_ISA(cmg_tighten_bounds)(const tile_lanes *tile, shape_lanes *shape, unsigned lanes) {
-    floats below[3] = {{0}}, above[3] = {{0}};
-    ints changed = {0};
-    shape->loose &= ~lanes;
-    while (lanes) {
-        int lane = take_lane(&lanes);
-        cmg_placed_shape placed = place_in_lane(tile, shape, lane);
-        double lower[3], upper[3];
-        cmg_convex_bounds(&placed, lower, upper);
-        for (int k = 0; k < 3; k++) {
-            below[k][lane] = (float)(shape->shift[k][lane] - lower[k]);
-            above[k][lane] = (float)(upper[k] - shape->shift[k][lane]);
-        }
-        changed[lane] = -1;
-    }
-    aabb tight, *bounds = &shape->bounds;
-    for (int k = 0; k < 3; k++) {
-        floats centre = narrow(shape->body->position[k] + shape->shift[k]);
-        floats lower = bounds->lower[k], upper = bounds->upper[k];
-        set_bounds(&tight, k, centre, below[k], above[k], shape->plan->tolerance);
-        bounds->lower[k] = choose(changed, greater(lower, tight.lower[k]), lower);
-        bounds->upper[k] = choose(changed, lesser(upper, tight.upper[k]), upper);
-    }
-}
-
 /* Every gap is at least this. */
 static floats box_bound(const shape_lanes *a, const shape_lanes *b) {
     if (is_plane(a)) {
-        floats bound = narrow(centre_height(a, b));
+        floats bound = centre_height(a, b);
         for (int k = 0; k < 3; k++)
             bound -= magnitude(dot(a->axes[2], b->axes[k])) * b->plan->half[k];
         return bound;
@@ -54,18 +29,20 @@ static floats box_bound(const shape_lanes *a, const shape_lanes *b) {
     return -face_overlap(&pair, BOX_SPANS).depth;
 }
 
-/* Places A about the position of B's body. A plane's origin slides to the point under B's centre,
- * however far away it was. */
+/* Places A about the position of B's body. */
 static cmg_placed_shape place_beside(const tile_lanes *tile, const shape_lanes *a,
                                      const shape_lanes *b, int lane) {
     cmg_placed_shape placed = place_in_lane(tile, a, lane);
-    double *origin = placed.frame.origin, height = is_plane(a) ? centre_height(a, b)[lane] : 0;
-    for (int k = 0; k < 3; k++) {
-        if (is_plane(a))
-            origin[k] = b->shift[k][lane] - height * a->normal[k][lane];
-        else
-            origin[k] += a->body->position[k][lane] - b->body->position[k][lane];
-    }
+    for (int k = 0; k < 3; k++)
+        placed.frame.origin[k] +=
+            double_in_lane(a->body->position[k], lane) - double_in_lane(b->body->position[k], lane);
+    if (!is_plane(a))
+        return placed;
+    /* The origin slides along the plane to the point under B, however far away it was. */
+    double height = centre_height(a, b)[lane];
+    for (int k = 0; k < 3; k++)
+        placed.frame.origin[k] =
+            double_in_lane(b->shift[k], lane) - height * double_in_lane(a->normal[k], lane);
     return placed;
 }
 

@@ -64,7 +64,8 @@ static double centre_distance(const shape_lanes *a, const shape_lanes *b, int la
         return is_plane(a) ? centre_height(a, b)[lane] : centre_height(b, a)[lane];
     double distance = 0;
     for (int k = 0; k < 3; k++) {
-        double between = b->body->position[k][lane] - a->body->position[k][lane];
+        double between =
+            double_in_lane(b->body->position[k], lane) - double_in_lane(a->body->position[k], lane);
         distance += between * between;
     }
     return sqrt(distance);
@@ -116,6 +117,11 @@ static bool body_within(const tile_lanes *tile, const cmg_catalog_pair *pair, co
 static void find_pair_gaps(const tile_lanes *tile, const cmg_catalog_pair *pair) {
     const cmg_catalog *catalog = tile->catalog;
     floats *gaps = tile->gaps + pair->first_template;
+    floats max_gap = splat(catalog->max_gap);
+    for (int id = 0, count = pair->template_count; id < count; id++)
+        gaps[id] = max_gap;
+    if (pair->shape_pair_count == 0)
+        return;
     int stride = catalog->bodies[pair->b].feature_count;
     bool compound = is_compound(tile, pair->b);
     if (compound && is_compound(tile, pair->a) &&
@@ -139,12 +145,21 @@ static void find_pair_gaps(const tile_lanes *tile, const cmg_catalog_pair *pair)
     }
 }
 
+/* Where one shape pair makes all of a pair's templates and nothing is clipped, its kernel's gaps
+ * are the result. False if that is not so. */
+CMG_INLINE bool find_sole_gaps(const tile_lanes *tile, const cmg_catalog_pair *pair) {
+    if (pair->shape_pair_count != 1 || tile->remote || tile->catalog->max_gap < INFINITY)
+        return false;
+    cmg_shape_pair sole = tile->catalog->shape_pairs[pair->first_shape_pair];
+    const shape_lanes *a = &tile->shapes[sole.a], *b = &tile->shapes[sole.b];
+    floats limit = negate_where(~tile->live, splat(INFINITY));
+    return a->plan->features * b->plan->features == pair->template_count &&
+           run_kernel(tile, a, b, limit, tile->gaps + pair->first_template);
+}
+
 void CMG_PER_ISA(cmg_find_gaps)(tile_lanes *tile) {
     const cmg_catalog *catalog = tile->catalog;
-    floats max_gap = splat(catalog->max_gap), *gaps = tile->gaps;
-    for (int id = 0, count = catalog->template_count; id < count; id++)
-        gaps[id] = max_gap;
     for (int i = 0; i < catalog->pair_count; i++)
-        if (catalog->pairs[i].shape_pair_count > 0)
+        if (!find_sole_gaps(tile, &catalog->pairs[i]))
             find_pair_gaps(tile, &catalog->pairs[i]);
 }

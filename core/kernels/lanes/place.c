@@ -6,7 +6,7 @@
 /* A body's pose besides its position in double. The quaternions are not normalised. */
 typedef struct {
     floats position[3], quaternion[4];
-    doubles precise_quaternion[4]; /* only for a body with a precise shape */
+    doubles precise_quaternion[HALVES][4]; /* only for a body with a precise shape */
 } pose_lanes;
 
 /* The axes of a quaternion of any norm, in floats or in doubles. */
@@ -27,42 +27,52 @@ typedef struct {
     } while (0)
 
 typedef struct {
-    doubles axes[3][3];
+    doubles axes[HALVES][3][3];
 } rotation_lanes;
 
-CMG_INLINE doubles rotate(const rotation_lanes *rotation, const double local[3], int k) {
-    return rotation->axes[0][k] * local[0] + rotation->axes[1][k] * local[1] +
-           rotation->axes[2][k] * local[2];
+/* Component k, along the world's axes, of a vector of the body's frame. */
+CMG_INLINE void rotate(const rotation_lanes *rotation, const double local[3], int k,
+                       doubles result[HALVES]) {
+    UNROLLED
+    for (int half = 0; half < HALVES; half++) {
+        const doubles(*axes)[3] = rotation->axes[half];
+        result[half] = axes[0][k] * local[0] + axes[1][k] * local[1] + axes[2][k] * local[2];
+    }
 }
 
 /* A long offset, or a long way along a plane, would magnify the rounding of floats. */
-static void place_precisely(shape_lanes *shape, const rotation_lanes *rotation) {
+CMG_INLINE void place_precisely(shape_lanes *shape, const rotation_lanes *rotation) {
     const cmg_frame *offset = &shape->plan->offset;
     for (int m = 0; m < 3; m++) {
         double axis[3] = {offset->rotation[0][m], offset->rotation[1][m], offset->rotation[2][m]};
         UNROLLED
         for (int k = 0; k < 3; k++) {
-            doubles component = rotate(rotation, axis, k);
-            shape->axes[m][k] = narrow(component);
+            doubles component[HALVES];
+            rotate(rotation, axis, k, component);
+            shape->axes[m][k] = narrow(component[0], component[1]);
             if (m == 2 && is_plane(shape))
-                shape->normal[k] = component;
+                rotate(rotation, axis, k, shape->normal[k]);
         }
     }
     UNROLLED
     for (int k = 0; k < 3; k++)
-        shape->shift[k] = rotate(rotation, offset->origin, k);
+        rotate(rotation, offset->origin, k, shape->shift[k]);
 }
 
-CMG_INLINE void bound_shape(shape_lanes *shape, const pose_lanes *pose) {
-    const cmg_shape_plan *plan = shape->plan;
+CMG_INLINE void bound_shape(shape_lanes *shape, const floats centre[3]) {
+    floats reach[3];
+    shape_reach(shape, reach);
+    float tolerance = shape->plan->tolerance;
     UNROLLED
-    for (int k = 0; k < 3; k++) {
-        floats centre = pose->position[k], reach = shape_reach(shape, k);
-        if (plan->precise)
-            centre = narrow(shape->body->position[k] + shape->shift[k]);
-        set_bounds(&shape->bounds, k, centre, reach, reach, plan->tolerance);
-    }
-    shape->loose = plan->type == CMG_CONVEX ? ~0U : 0;
+    for (int k = 0; k < 3; k++)
+        set_bounds(&shape->bounds, k, centre[k], reach[k], reach[k], tolerance);
+    shape->loose = shape->plan->type == CMG_CONVEX;
+}
+
+/* For a shape whose frame is its body's. */
+CMG_INLINE void place_simply(shape_lanes *shape, const pose_lanes *pose) {
+    QUATERNION_AXES(floats, pose->quaternion, shape->axes);
+    bound_shape(shape, pose->position);
 }
 
 static void bound_body(body_lanes *body, const shape_lanes *shapes, const shape_lanes *end) {
@@ -85,21 +95,20 @@ static void place_shapes(tile_lanes *tile, int body, const pose_lanes *pose) {
     const int *first_shape = tile->catalog->scene->first_shape;
     shape_lanes *shapes = tile->shapes + first_shape[body];
     shape_lanes *end = tile->shapes + first_shape[body + 1];
-    rotation_lanes rotation;
-    bool rotated = false;
+    rotation_lanes rotation = {{{{{0}}}}};
+    for (int half = 0; tile->catalog->plan->bodies[body].precise && half < HALVES; half++)
+        QUATERNION_AXES(doubles, pose->precise_quaternion[half], rotation.axes[half]);
     for (shape_lanes *shape = shapes; shape < end; shape++) {
         if (!shape->plan->paired)
             continue;
-        if (shape->plan->precise) {
-            if (!rotated)
-                QUATERNION_AXES(doubles, pose->precise_quaternion, rotation.axes);
-            rotated = true;
-            place_precisely(shape, &rotation);
-        } else {
-            QUATERNION_AXES(floats, pose->quaternion, shape->axes);
+        if (!shape->plan->precise) {
+            place_simply(shape, pose);
+            continue;
         }
+        place_precisely(shape, &rotation);
+        floats centre[3] = {shape_centre(shape, 0), shape_centre(shape, 1), shape_centre(shape, 2)};
         if (!is_plane(shape))
-            bound_shape(shape, pose);
+            bound_shape(shape, centre);
     }
     if (is_compound(tile, body))
         bound_body(&tile->bodies[body], shapes, end);
@@ -108,10 +117,11 @@ static void place_shapes(tile_lanes *tile, int body, const pose_lanes *pose) {
 CMG_INLINE void narrow_pose(const body_lanes *body, pose_lanes *pose) {
     UNROLLED
     for (int k = 0; k < 3; k++)
-        pose->position[k] = narrow(body->position[k]);
+        pose->position[k] = narrow(body->position[k][0], body->position[k][1]);
     UNROLLED
     for (int i = 0; i < 4; i++)
-        pose->quaternion[i] = narrow(pose->precise_quaternion[i]);
+        pose->quaternion[i] =
+            narrow(pose->precise_quaternion[0][i], pose->precise_quaternion[1][i]);
 }
 
 CMG_INLINE void load_float32(const float *values, const size_t *starts, bool precise,
@@ -122,26 +132,34 @@ CMG_INLINE void load_float32(const float *values, const size_t *starts, bool pre
     UNROLLED
     for (int k = 0; k < 3; k++) {
         pose->position[k] = position[k];
-        body->position[k] = widen(position[k]);
+        body->position[k][0] = widen(position[k], 0);
+        body->position[k][1] = widen(position[k], 1);
     }
-    for (int i = 0; precise && i < 4; i++)
-        pose->precise_quaternion[i] = widen(pose->quaternion[i]);
+    for (int i = 0; precise && i < 4; i++) {
+        pose->precise_quaternion[0][i] = widen(pose->quaternion[i], 0);
+        pose->precise_quaternion[1][i] = widen(pose->quaternion[i], 1);
+    }
 }
 
 CMG_INLINE doubles load_column(const double *values, const size_t *starts) {
     doubles column = {0};
     UNROLLED
-    for (int lane = 0; lane < CMG_LANES; lane++)
+    for (int lane = 0; lane < HALF_LANES; lane++)
         column[lane] = values[starts[lane]];
     return column;
 }
 
-static void load_float64(const double *values, const size_t *starts, body_lanes *body,
-                         pose_lanes *pose) {
-    for (int k = 0; k < 3; k++)
-        body->position[k] = load_column(values + k, starts);
-    for (int i = 0; i < 4; i++)
-        pose->precise_quaternion[i] = load_column(values + 3 + i, starts);
+CMG_INLINE void load_float64(const double *values, const size_t *starts, body_lanes *body,
+                             pose_lanes *pose) {
+    UNROLLED
+    for (int half = 0; half < HALVES; half++, starts += HALF_LANES) {
+        UNROLLED
+        for (int k = 0; k < 3; k++)
+            body->position[k][half] = load_column(values + k, starts);
+        UNROLLED
+        for (int i = 0; i < 4; i++)
+            pose->precise_quaternion[half][i] = load_column(values + 3 + i, starts);
+    }
     narrow_pose(body, pose);
 }
 
@@ -177,7 +195,7 @@ void CMG_PER_ISA(cmg_place_recorded_bodies)(tile_lanes *tile) {
     }
     tile->live = lanes < tile->rows;
     for (int body = 0; body < catalog->scene->body_count; body++) {
-        int column = cmg_pose_column(catalog, poses, body);
+        int column = tile->bodies[body].column;
         if (column < 0)
             continue;
         const cmg_body_plan *plan = &catalog->plan->bodies[body];
@@ -191,7 +209,9 @@ void CMG_PER_ISA(cmg_place_recorded_bodies)(tile_lanes *tile) {
         unsigned unusual = mask_bits(tile->live & ~is_ordinary(&pose));
         if (unusual)
             check_unusual(tile, body, unusual);
-        if (plan->paired)
+        if (plan->simple)
+            place_simply(&tile->shapes[catalog->scene->first_shape[body]], &pose);
+        else if (plan->paired)
             place_shapes(tile, body, &pose);
     }
 }
@@ -202,18 +222,21 @@ void CMG_PER_ISA(cmg_place_fixed_bodies)(tile_lanes *tile) {
         shape_lanes *shape = &tile->shapes[i];
         shape->plan = &catalog->plan->shapes[i];
         shape->body = &tile->bodies[catalog->shapes[i].body];
-        shape->loose = 0;
+        shape->loose = false;
         memset(shape->shift, 0, sizeof shape->shift);
     }
     for (int body = 0; body < catalog->scene->body_count; body++) {
-        if (cmg_pose_column(catalog, tile->poses, body) >= 0)
+        tile->bodies[body].column = cmg_pose_column(catalog, tile->poses, body);
+        if (tile->bodies[body].column >= 0)
             continue;
         const cmg_pose *fixed = &catalog->scene->bodies[body].pose;
         pose_lanes pose;
-        for (int k = 0; k < 3; k++)
-            tile->bodies[body].position[k] = splat_double(fixed->position[k]);
-        for (int i = 0; i < 4; i++)
-            pose.precise_quaternion[i] = splat_double(fixed->quaternion[i]);
+        for (int half = 0; half < HALVES; half++) {
+            for (int k = 0; k < 3; k++)
+                tile->bodies[body].position[k][half] = splat_double(fixed->position[k]);
+            for (int i = 0; i < 4; i++)
+                pose.precise_quaternion[half][i] = splat_double(fixed->quaternion[i]);
+        }
         narrow_pose(&tile->bodies[body], &pose);
         tile->remote |= any_lane(~is_ordinary(&pose));
         place_shapes(tile, body, &pose);

@@ -6,7 +6,7 @@ bool CMG_PER_ISA(cmg_plane_box)(const tile_lanes *tile, const shape_lanes *a, co
                                 floats limit, floats *gaps) {
     (void)tile;
     (void)limit;
-    floats height = narrow(centre_height(a, b)), rise[3];
+    floats height = centre_height(a, b), rise[3];
     UNROLLED
     for (int k = 0; k < 3; k++)
         rise[k] = dot(a->axes[2], b->axes[k]) * b->plan->half[k];

@@ -4,6 +4,6 @@ bool CMG_PER_ISA(cmg_plane_sphere)(const tile_lanes *tile, const shape_lanes *a,
                                    const shape_lanes *b, floats limit, floats *gaps) {
     (void)tile;
     (void)limit;
-    gaps[0] = narrow(centre_height(a, b)) - b->plan->radius;
+    gaps[0] = centre_height(a, b) - b->plan->radius;
     return true;
 }

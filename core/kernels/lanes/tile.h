@@ -19,7 +19,8 @@ typedef struct {
 } aabb;
 
 typedef struct {
-    doubles position[3];
+    int column; /* where its pose starts in a row, or -1 */
+    doubles position[3][HALVES];
     aabb bounds; /* around its shapes' bounds; set only if it has several shapes */
 } body_lanes;
 
@@ -27,12 +28,12 @@ typedef struct {
 typedef struct {
     const cmg_shape_plan *plan;
     const body_lanes *body;
-    unsigned loose;    /* the lanes whose bounds are not yet tight, as from mask_bits */
-    doubles shift[3];  /* from the body's position to the shape's centre */
-    floats axes[3][3]; /* the shape's x, y and z */
+    bool loose;               /* its bounds are still those of the box around it */
+    doubles shift[3][HALVES]; /* from the body's position to the shape's centre */
+    floats axes[3][3];        /* the shape's x, y and z */
     union {
         aabb bounds;
-        doubles normal[3]; /* of a plane */
+        doubles normal[3][HALVES]; /* of a plane */
     };
 } shape_lanes;
 
@@ -69,25 +70,35 @@ CMG_INLINE void displacement(const shape_lanes *a, const shape_lanes *b, floats 
     bool shifted = a->plan->precise || b->plan->precise;
     UNROLLED
     for (int k = 0; k < 3; k++) {
-        doubles between = b->body->position[k] - a->body->position[k];
-        result[k] = shifted ? narrow(between + (b->shift[k] - a->shift[k])) : narrow(between);
+        doubles between[HALVES];
+        UNROLLED
+        for (int half = 0; half < HALVES; half++) {
+            between[half] = b->body->position[k][half] - a->body->position[k][half];
+            if (shifted)
+                between[half] += b->shift[k][half] - a->shift[k][half];
+        }
+        result[k] = narrow(between[0], between[1]);
     }
 }
 
-/* The height above a plane of position + shift. Working in eighths keeps every sum finite. */
-CMG_INLINE doubles height_above(const shape_lanes *plane, const doubles position[3],
-                                const doubles shift[3]) {
-    doubles height = {0};
+/* An eighth of what axis k adds to the height of position + shift above a plane. Sums of eighths
+ * cannot overflow. */
+CMG_INLINE doubles eighth_of_height(const shape_lanes *plane, int k, int half, doubles position,
+                                    doubles shift) {
+    doubles between = position * 0.125 - plane->body->position[k][half] * 0.125;
+    return plane->normal[k][half] * (between + (shift - plane->shift[k][half]) * 0.125);
+}
+
+CMG_INLINE floats centre_height(const shape_lanes *plane, const shape_lanes *shape) {
+    doubles eighths[HALVES] = {{0}};
     UNROLLED
-    for (int k = 0; k < 3; k++) {
-        doubles between = position[k] * 0.125 - plane->body->position[k] * 0.125;
-        height += plane->normal[k] * (between + (shift[k] - plane->shift[k]) * 0.125);
+    for (int half = 0; half < HALVES; half++) {
+        UNROLLED
+        for (int k = 0; k < 3; k++)
+            eighths[half] += eighth_of_height(plane, k, half, shape->body->position[k][half],
+                                              shape->shift[k][half]);
     }
-    return height * 8;
-}
-
-CMG_INLINE doubles centre_height(const shape_lanes *plane, const shape_lanes *shape) {
-    return height_above(plane, shape->body->position, shape->shift);
+    return narrow(eighths[0], eighths[1]) * 8;
 }
 
 #endif

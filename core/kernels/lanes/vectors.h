@@ -7,18 +7,55 @@
 /* Unrolled loops keep their small arrays in registers, at any level of optimisation. */
 #define UNROLLED _Pragma("GCC unroll 16")
 
-typedef double doubles __attribute__((vector_size(8 * CMG_LANES), aligned(4 * CMG_LANES)));
+/* A register holds half as many doubles as floats, so work in double is done a half at a time.
+ * Compilers copy any wider vector through memory. */
+enum { HALVES = 2, HALF_LANES = CMG_LANES / HALVES };
+
+typedef double doubles __attribute__((vector_size(4 * CMG_LANES)));
 
 CMG_INLINE doubles splat_double(double value) {
     return value - (doubles){0};
 }
 
-CMG_INLINE doubles widen(floats value) {
-    return __builtin_convertvector(value, doubles);
+CMG_INLINE doubles widen(floats value, int half) {
+#if defined(CMG_USE_AVX512)
+    return _mm512_cvtps_pd(half ? _mm512_extractf32x8_ps(value, 1) : _mm512_castps512_ps256(value));
+#elif defined(CMG_USE_AVX2)
+    return _mm256_cvtps_pd(half ? _mm256_extractf128_ps(value, 1) : _mm256_castps256_ps128(value));
+#elif defined(CMG_USE_SSE2)
+    return _mm_cvtps_pd(half ? _mm_movehl_ps(value, value) : (__m128)value);
+#elif defined(CMG_USE_NEON)
+    return vcvt_f64_f32(half ? vget_high_f32(value) : vget_low_f32(value));
+#else
+    doubles result = {0};
+    for (int lane = 0; lane < HALF_LANES; lane++)
+        result[lane] = value[half * HALF_LANES + lane];
+    return result;
+#endif
 }
 
-CMG_INLINE floats narrow(doubles value) {
-    return __builtin_convertvector(value, floats);
+CMG_INLINE floats narrow(doubles low, doubles high) {
+#if defined(CMG_USE_AVX512)
+    return _mm512_insertf32x8(_mm512_castps256_ps512(_mm512_cvtpd_ps(low)), _mm512_cvtpd_ps(high),
+                              1);
+#elif defined(CMG_USE_AVX2)
+    return _mm256_set_m128(_mm256_cvtpd_ps(high), _mm256_cvtpd_ps(low));
+#elif defined(CMG_USE_SSE2)
+    return _mm_movelh_ps(_mm_cvtpd_ps(low), _mm_cvtpd_ps(high));
+#elif defined(CMG_USE_NEON)
+    return vcombine_f32(vcvt_f32_f64(low), vcvt_f32_f64(high));
+#else
+    floats result = {0};
+    for (int lane = 0; lane < HALF_LANES; lane++) {
+        result[lane] = (float)low[lane];
+        result[HALF_LANES + lane] = (float)high[lane];
+    }
+    return result;
+#endif
+}
+
+CMG_INLINE double double_in_lane(const doubles halves[HALVES], int lane) {
+    return halves[lane / HALF_LANES][lane % HALF_LANES];
 }
 
 CMG_INLINE floats square(floats value) {
@@ -33,9 +70,9 @@ CMG_INLINE floats clamp(floats value, floats low, floats high) {
     return greater(lesser(value, high), low);
 }
 
-/* How far the value lies beyond -half to half, with its sign. */
+/* How far the value lies outside -half to half. */
 CMG_INLINE floats excess(floats value, floats half) {
-    return value - clamp(value, -half, half);
+    return greater(magnitude(value) - half, splat(0));
 }
 
 CMG_INLINE floats negate_where(ints mask, floats value) {
