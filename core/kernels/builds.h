@@ -5,7 +5,7 @@
 #include "core/isa.h"
 
 /* A tile's memory, in vectors of floats: so many for each body and shape, and one a template. */
-enum { CMG_BODY_VECTORS = 13, CMG_SHAPE_VECTORS = 23 };
+enum { CMG_BODY_VECTORS = 28, CMG_SHAPE_VECTORS = 23 };
 
 /* As cmg_label_rows and cmg_list_candidates, with `memory` aligned to CMG_LANE_ALIGNMENT. */
 typedef void cmg_label_function(const cmg_catalog *catalog, const cmg_poses *poses, size_t rows,

@@ -8,6 +8,10 @@ function(cmg_lane_library name build)
   add_library(${name}_${build} OBJECT ${ARGN})
   # Vectors wider than a register pass only within one build, so their calling convention is moot.
   target_compile_options(${name}_${build} PRIVATE -DCMG_BUILD=${build} ${${build}} -Wno-psabi)
+  # GCC otherwise leaves long chains of dependent operations one after another, unmixed.
+  if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND build MATCHES "^avx")
+    target_compile_options(${name}_${build} PRIVATE -fschedule-insns -fsched-pressure)
+  endif()
   set_target_properties(${name}_${build} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endfunction()
 

@@ -7,10 +7,11 @@
 
 typedef struct {
     cmg_shape_type type;
-    int index;    /* in the scene */
-    int features; /* six for a split box, otherwise one */
-    bool paired;  /* it is in some shape pair */
-    bool precise; /* placed in double: a plane, or a shape that is off its body's frame */
+    int index;         /* in the scene */
+    int first_feature; /* among its body's */
+    int features;      /* six for a split box, otherwise one */
+    bool paired;       /* it is in some shape pair */
+    bool precise;      /* placed in double: a plane, or a shape that is off its body's frame */
     /* The least box around the shape along its own axes: its half extents, its centre in the
      * shape's frame, and its pose in the body's. Only a convex shape is off centre. */
     float half[3];

@@ -49,15 +49,21 @@ CMG_INLINE floats reach_of_a(const box_pair *pair, int m) {
     return dot(sizes, pair->half_a);
 }
 
+/* How far B reaches from its centre along A's axis k. */
+CMG_INLINE floats reach_of_b(const box_pair *pair, int spans, int k) {
+    floats reach = magnitude(pair->axes[0][k]) * pair->half_b[0];
+    UNROLLED
+    for (int m = 1; m < spans; m++)
+        reach += magnitude(pair->axes[m][k]) * pair->half_b[m];
+    return reach;
+}
+
 /* The least overlap along the normals of the faces. Its negative is a lower bound of any gap. */
 CMG_INLINE overlap face_overlap(const box_pair *pair, int spans) {
     overlap least = {.depth = splat(INFINITY)};
     UNROLLED
     for (int k = 0; k < 3; k++) {
-        floats reach = pair->half_a[k], axis[3] = {{0}};
-        UNROLLED
-        for (int m = 0; m < spans; m++)
-            reach += magnitude(pair->axes[m][k]) * pair->half_b[m];
+        floats reach = pair->half_a[k] + reach_of_b(pair, spans, k), axis[3] = {{0}};
         axis[k] = splat(1);
         try_axis(&least, reach - magnitude(pair->centre[k]), axis);
     }
@@ -74,8 +80,9 @@ CMG_INLINE overlap face_overlap(const box_pair *pair, int spans) {
 /* Tries the normal of A's edges along k and B's along m. Where those are nearly parallel it is
  * mostly rounding, but it is still a direction, and the overlap is measured along that very
  * direction. So it cannot come out too small. */
-CMG_INLINE void try_edges(const box_pair *pair, int spans, int k, int m, overlap *least) {
-    const float parallel = 1e-24F;
+CMG_INLINE void try_edges(const box_pair *pair, int spans, int k, int m, floats scale,
+                          overlap *least) {
+    const float parallel = 1e12F;
     int i = (k + 1) % 3, j = (k + 2) % 3;
     floats u = pair->axes[m][i], v = pair->axes[m][j];
     floats reach = magnitude(v) * pair->half_a[i] + magnitude(u) * pair->half_a[j];
@@ -84,22 +91,31 @@ CMG_INLINE void try_edges(const box_pair *pair, int spans, int k, int m, overlap
         if (other != m)
             reach += magnitude(pair->axes[other][j] * u - pair->axes[other][i] * v) *
                      pair->half_b[other];
-    floats squared = u * u + v * v, scale = 1 / square_root(squared), axis[3] = {{0}};
+    floats axis[3] = {{0}};
     floats depth = (reach - magnitude(pair->centre[j] * u - pair->centre[i] * v)) * scale;
     axis[i] = -v * scale;
     axis[j] = u * scale;
-    try_axis(least, choose(squared > parallel, depth, splat(INFINITY)), axis);
+    try_axis(least, choose(scale < parallel, depth, splat(INFINITY)), axis);
 }
 
 /* Moves B out of A by the shortest way, and returns its length: 0 where they are apart. */
 CMG_INLINE floats part_boxes(box_pair *pair, int spans, overlap least) {
     if (!any_lane(least.depth > 0))
         return splat(0);
+    /* These take long, so all are started before any is needed. */
+    floats scales[3][3];
     UNROLLED
     for (int k = 0; k < 3; k++) {
         UNROLLED
         for (int m = 0; m < spans; m++)
-            try_edges(pair, spans, k, m, &least);
+            scales[k][m] = 1 / square_root(square(pair->axes[m][(k + 1) % 3]) +
+                                           square(pair->axes[m][(k + 2) % 3]));
+    }
+    UNROLLED
+    for (int k = 0; k < 3; k++) {
+        UNROLLED
+        for (int m = 0; m < spans; m++)
+            try_edges(pair, spans, k, m, scales[k][m], &least);
     }
     floats depth = greater(least.depth, splat(0));
     floats move = negate_where(dot(pair->centre, least.axis) < 0, depth);

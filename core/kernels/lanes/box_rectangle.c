@@ -10,6 +10,7 @@ bool CMG_PER_ISA(cmg_box_rectangle)(const tile_lanes *tile, const shape_lanes *a
     if (!any_lane(-least.depth <= limit))
         return false;
     floats depth = part_boxes(&pair, RECTANGLE_SPANS, least);
-    parted_gaps(&pair, RECTANGLE_SPANS, a->plan->features, depth, gaps);
+    parted_gaps(&pair, RECTANGLE_SPANS, a->plan->features, depth, (const bool[3]){true, true, true},
+                gaps);
     return true;
 }

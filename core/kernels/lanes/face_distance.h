@@ -2,7 +2,7 @@
  *
  * The nearest point of a face is on one of its four edges, or else under B's nearest vertex.
  *
- * Along the line of an edge, at t from its middle, the squared distance to B is convex. Half its
+ * Along the line of an edge, at t from its start, the squared distance to B is convex. Half its
  * slope is a sum of one term for each axis of B, and each term is the median of three straight
  * lines: one below B's extent on that axis, zero within it, and one above. The root of a median of
  * rising functions is the median of their roots. So the nearest t is a nest of clamps over the
@@ -22,13 +22,13 @@ typedef struct {
     floats centre; /* B's, along the edges */
 } edge_set;
 
-/* A tiny pull toward the middle of the edge gives a root to a term that has no slope. */
+/* A tiny pull toward the start of the edge gives a root to a term that has no slope. */
 CMG_INLINE floats inverse_slope(floats slope) {
     return 1 / (slope + 1e-20F);
 }
 
 CMG_INLINE edge_set edges_along(const box_pair *pair, int k) {
-    edge_set edges = {.centre = pair->centre[k]};
+    edge_set edges = {.centre = pair->centre[k] + pair->half_a[k]};
     floats slope[3];
     UNROLLED
     for (int m = 0; m < 3; m++) {
@@ -45,8 +45,13 @@ CMG_INLINE edge_set edges_along(const box_pair *pair, int k) {
     return edges;
 }
 
+/* Negative roots may come out in any order: in the end all of them become 0, the edge's start. */
+CMG_INLINE floats clamp_root(floats value, floats low, floats high) {
+    return greater_size(lesser_size(value, high), low);
+}
+
 CMG_INLINE floats clamp_around(floats value, floats middle, floats spread) {
-    return clamp(value, middle - spread, middle + spread);
+    return clamp_root(value, middle - spread, middle + spread);
 }
 
 /* The root while z's term is on one of its sloping lines: that for a rectangle. `pull` is minus
@@ -55,9 +60,9 @@ CMG_INLINE floats root_beside(const edge_set *edges, const floats pull[3], float
     const floats *spread = edges->spread;
     floats x_middle = (pull[2] + pull[0]) * edges->per_xz;
     floats y_middle = (pull[2] + pull[1]) * edges->per_yz, y_spread = spread[1] * edges->per_yz;
-    return clamp(clamp_around(pull[2] * edges->per_z, x_middle, spread[0] * edges->per_xz),
-                 clamp_around(y_middle - y_spread, centre - spread[1], spread[0]),
-                 clamp_around(y_middle + y_spread, centre + spread[1], spread[0]));
+    return clamp_root(clamp_around(pull[2] * edges->per_z, x_middle, spread[0] * edges->per_xz),
+                      clamp_around(y_middle - y_spread, centre - spread[1], spread[0]),
+                      clamp_around(y_middle + y_spread, centre + spread[1], spread[0]));
 }
 
 /* The root while z's term is zero: that for B drawn out without end along z. */
@@ -66,56 +71,72 @@ CMG_INLINE floats root_between(const edge_set *edges, const floats pull[3]) {
     floats y_middle = pull[1] * edges->per_y, y_spread = spread[1] * edges->per_y;
     floats centre = (pull[0] + pull[1]) * edges->per_xy;
     floats across_x = spread[0] * edges->per_xy, across_y = spread[1] * edges->per_xy;
-    return clamp(clamp_around(splat(0), pull[0] * edges->per_x, spread[0] * edges->per_x),
-                 clamp_around(y_middle - y_spread, centre - across_y, across_x),
-                 clamp_around(y_middle + y_spread, centre + across_y, across_x));
+    return clamp_root(clamp_around(splat(0), pull[0] * edges->per_x, spread[0] * edges->per_x),
+                      clamp_around(y_middle - y_spread, centre - across_y, across_x),
+                      clamp_around(y_middle + y_spread, centre + across_y, across_x));
 }
 
 CMG_INLINE floats box_root(const edge_set *edges, const floats pull[3]) {
     floats spread = edges->spread[2];
     floats low[3] = {pull[0], pull[1], pull[2] - spread};
     floats high[3] = {pull[0], pull[1], pull[2] + spread};
-    return clamp(root_between(edges, pull), root_beside(edges, low, edges->centre - spread),
-                 root_beside(edges, high, edges->centre + spread));
+    return clamp_root(root_between(edges, pull), root_beside(edges, low, edges->centre - spread),
+                      root_beside(edges, high, edges->centre + spread));
 }
 
-/* `to_b` runs from the middle of the edge to B's centre, along B's axes. */
-CMG_INLINE floats edge_distance_squared(const box_pair *pair, int spans, const edge_set *edges,
-                                        floats half_length, const floats to_b[3]) {
-    floats pull[3], beyond[3];
-    UNROLLED
-    for (int m = 0; m < 3; m++)
-        pull[m] = to_b[m] * edges->direction[m];
-    floats t = spans == BOX_SPANS ? box_root(edges, pull) : root_beside(edges, pull, edges->centre);
-    t = clamp(t, -half_length, half_length);
+/* From a corner of A to B's centre, along B's axes. `to_b` is that from A's centre, and `side` is 1
+ * where the corner is at the negative end of A's axis. */
+CMG_INLINE void corner_to_b(const box_pair *pair, const int side[3], const floats to_b[3],
+                            floats result[3]) {
     UNROLLED
     for (int m = 0; m < 3; m++) {
-        beyond[m] = to_b[m] - t * edges->direction[m];
-        if (m < spans)
-            beyond[m] = excess(beyond[m], pair->half_b[m]);
+        result[m] = to_b[m];
+        UNROLLED
+        for (int k = 0; k < 3; k++) {
+            floats along = pair->axes[m][k] * pair->half_a[k];
+            result[m] = side[k] ? result[m] + along : result[m] - along;
+        }
     }
-    return dot(beyond, beyond);
 }
 
-/* Lowers the squared distances of the four faces that the edges along k bound. */
+/* Lowers the squared distances of the four faces that the edges along k bound. Each step is taken
+ * for all four edges before the next, so that the processor always has independent work. */
 CMG_INLINE void lower_by_edges(const box_pair *pair, int spans, int k, const floats to_b[3],
                                floats squared[3][2]) {
-    int i = (k + 1) % 3, j = (k + 2) % 3;
     edge_set edges = edges_along(pair, k);
+    floats from_edge[4][3], t[4], distance[4];
     UNROLLED
     for (int edge = 0; edge < 4; edge++) {
-        int side_i = edge / 2, side_j = edge % 2;
-        floats from_edge[3];
+        int side[3];
+        side[k] = 1;
+        side[(k + 1) % 3] = edge / 2;
+        side[(k + 2) % 3] = edge % 2;
+        corner_to_b(pair, side, to_b, from_edge[edge]);
+    }
+    UNROLLED
+    for (int edge = 0; edge < 4; edge++) {
+        floats pull[3];
         UNROLLED
-        for (int m = 0; m < 3; m++) {
-            floats along_i = pair->axes[m][i] * pair->half_a[i];
-            floats along_j = pair->axes[m][j] * pair->half_a[j];
-            from_edge[m] = side_i ? to_b[m] + along_i : to_b[m] - along_i;
-            from_edge[m] = side_j ? from_edge[m] + along_j : from_edge[m] - along_j;
+        for (int m = 0; m < 3; m++)
+            pull[m] = from_edge[edge][m] * edges.direction[m];
+        t[edge] =
+            spans == BOX_SPANS ? box_root(&edges, pull) : root_beside(&edges, pull, edges.centre);
+        t[edge] = clamp_root(t[edge], splat(0), 2 * pair->half_a[k]);
+    }
+    UNROLLED
+    for (int m = 0; m < 3; m++) {
+        UNROLLED
+        for (int edge = 0; edge < 4; edge++) {
+            floats beyond = from_edge[edge][m] - t[edge] * edges.direction[m];
+            beyond = square(m < spans ? excess(beyond, pair->half_b[m]) : beyond);
+            distance[edge] = m == 0 ? beyond : distance[edge] + beyond;
         }
-        floats distance = edge_distance_squared(pair, spans, &edges, pair->half_a[k], from_edge);
-        squared[i][side_i] = lesser(squared[i][side_i], distance);
-        squared[j][side_j] = lesser(squared[j][side_j], distance);
+    }
+    UNROLLED
+    for (int edge = 0; edge < 4; edge++) {
+        floats *face_i = &squared[(k + 1) % 3][edge / 2], *face_j = &squared[(k + 2) % 3][edge % 2];
+        *face_i = lesser_size(*face_i, distance[edge]);
+        *face_j = lesser_size(*face_j, distance[edge]);
     }
 }
 
@@ -140,7 +161,8 @@ CMG_INLINE void vertex_distances_squared(const box_pair *pair, int spans, int k,
 }
 
 /* By A's axis, and then by its positive and negative end: the order of the faces. */
-CMG_INLINE void face_distances_squared(const box_pair *pair, int spans, floats squared[3][2]) {
+CMG_INLINE void face_distances_squared(const box_pair *pair, int spans, const bool wanted[3],
+                                       floats squared[3][2]) {
     floats to_b[3];
     UNROLLED
     for (int k = 0; k < 3; k++) {
@@ -149,14 +171,16 @@ CMG_INLINE void face_distances_squared(const box_pair *pair, int spans, floats s
     }
     UNROLLED
     for (int k = 0; k < 3; k++)
-        lower_by_edges(pair, spans, k, to_b, squared);
+        if (wanted[k])
+            lower_by_edges(pair, spans, k, to_b, squared);
 }
 
-/* The gaps between B as a whole and A's `features`, once the two have been parted by `depth`. */
+/* The gaps between B as a whole and A's `features`, once the two have been parted by `depth`.
+ * The edges along an axis that is not `wanted` are left out. */
 CMG_INLINE void parted_gaps(const box_pair *pair, int spans, int features, floats depth,
-                            floats *gaps) {
+                            const bool wanted[3], floats *gaps) {
     floats squared[3][2];
-    face_distances_squared(pair, spans, squared);
+    face_distances_squared(pair, spans, wanted, squared);
     if (features == CMG_FACE_COUNT) {
         UNROLLED
         for (int face = 0; face < CMG_FACE_COUNT; face++)
@@ -166,7 +190,7 @@ CMG_INLINE void parted_gaps(const box_pair *pair, int spans, int features, float
     floats least = squared[0][0];
     UNROLLED
     for (int face = 1; face < CMG_FACE_COUNT; face++)
-        least = lesser(least, squared[face / 2][face % 2]);
+        least = lesser_size(least, squared[face / 2][face % 2]);
     gaps[0] = choose(depth > 0, -depth, square_root(least));
 }
 

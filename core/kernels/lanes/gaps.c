@@ -3,6 +3,7 @@
  * A gap starts at max_gap and shape pairs lower it. A pair is skipped only if bounds show, with
  * room for every rounding, that it could lower nothing. So skipping changes no bit. */
 #include "core/kernels/lanes/bounds.h"
+#include "core/kernels/lanes/box_queue.h"
 #include "core/kernels/lanes/kernels.h"
 
 /* A pair that is missing here is looked up the other way round. Only two boxes both have several
@@ -39,7 +40,7 @@ typedef struct {
 /* What a bound has to exceed to show that no gap of the block can be lowered. */
 CMG_INLINE floats block_limit(gap_block block, float tolerance) {
     floats greatest = block.first[0];
-    for (int row = 0; row < block.rows; row++)
+    for (int row = 0; block.rows * block.columns > 1 && row < block.rows; row++)
         for (int column = 0; column < block.columns; column++)
             greatest = greater(greatest, block.first[row * block.stride + column]);
     return greatest + (magnitude(greatest) * 1e-5F + 2 * tolerance);
@@ -86,38 +87,61 @@ static ints lower_remote_gaps(const shape_lanes *a, const shape_lanes *b, gap_bl
     return remote;
 }
 
-CMG_INLINE void lower_gaps(const tile_lanes *tile, const shape_lanes *a, const shape_lanes *b,
-                           gap_block block) {
-    floats limit = block_limit(block, a->plan->tolerance + b->plan->tolerance);
-    ints wanted = tile->live;
-    if (!is_plane(a) && !is_plane(b))
-        wanted &= bounds_within(&a->bounds, &b->bounds, limit);
+CMG_INLINE bool is_whole_box(const shape_lanes *shape) {
+    return shape->plan->type == CMG_BOX && shape->plan->features == 1;
+}
+
+/* Lowers the block's gaps by one shape pair, in the lanes that are `wanted`. */
+static void lower_gaps(const tile_lanes *tile, box_queue *queue, const shape_lanes *a,
+                       const shape_lanes *b, const gap_block *block, ints wanted) {
     if (tile->remote)
-        wanted &= ~lower_remote_gaps(a, b, block);
-    floats gaps[CMG_FACE_COUNT * CMG_FACE_COUNT];
-    if (!any_lane(wanted) || !run_kernel(tile, a, b, choose(wanted, limit, splat(-INFINITY)), gaps))
+        wanted &= ~lower_remote_gaps(a, b, *block);
+    floats limit = block_limit(*block, a->plan->tolerance + b->plan->tolerance);
+    limit = choose(wanted, limit, splat(-INFINITY));
+    if (is_whole_box(a) && is_whole_box(b) && !tile->remote) {
+        CMG_PER_ISA(cmg_queue_boxes)(queue, a, b, limit, block->first);
         return;
-    for (int row = 0; row < block.rows; row++) {
-        for (int column = 0; column < block.columns; column++) {
-            floats *gap = &block.first[row * block.stride + column];
-            *gap = choose(wanted, lesser(gaps[row * block.columns + column], *gap), *gap);
+    }
+    floats found[CMG_FACE_COUNT * CMG_FACE_COUNT];
+    if (!run_kernel(tile, a, b, limit, found))
+        return;
+    for (int row = 0; row < block->rows; row++) {
+        for (int column = 0; column < block->columns; column++) {
+            floats *gap = &block->first[row * block->stride + column];
+            *gap = choose(wanted, lesser(found[row * block->columns + column], *gap), *gap);
         }
+    }
+}
+
+/* Tries one shape of body A with the shapes of body B. `gaps` are the templates of the former. */
+static void try_run(const tile_lanes *tile, box_queue *queue, const cmg_shape_pair *run,
+                    const cmg_shape_pair *end, gap_block gaps) {
+    const shape_lanes *a = &tile->shapes[run->a];
+    for (; run < end; run++) {
+        const shape_lanes *b = &tile->shapes[run->b];
+        gap_block block = {gaps.first + b->plan->first_feature, gaps.rows, b->plan->features,
+                           gaps.stride};
+        ints wanted = tile->live;
+        if (!is_plane(a) && !is_plane(b))
+            wanted &= bounds_within(&a->bounds, &b->bounds,
+                                    block_limit(block, a->plan->tolerance + b->plan->tolerance));
+        if (any_lane(wanted))
+            lower_gaps(tile, queue, a, b, &block, wanted);
     }
 }
 
 /* Whether something of body A within the bounds may lower a gap of the block by meeting the
  * compound body B. */
-static bool body_within(const tile_lanes *tile, const cmg_catalog_pair *pair, const aabb *bounds,
-                        gap_block block) {
+CMG_INLINE bool body_within(const tile_lanes *tile, const cmg_catalog_pair *pair,
+                            const aabb *bounds, gap_block block) {
     const cmg_body_plan *plans = tile->catalog->plan->bodies;
     floats limit = block_limit(block, plans[pair->a].tolerance + plans[pair->b].tolerance);
     return any_lane(tile->live & bounds_within(bounds, &tile->bodies[pair->b].bounds, limit));
 }
 
-static void find_pair_gaps(const tile_lanes *tile, const cmg_catalog_pair *pair) {
+static void find_pair_gaps(const tile_lanes *tile, box_queue *queue, const cmg_catalog_pair *pair) {
     const cmg_catalog *catalog = tile->catalog;
-    floats *gaps = tile->gaps + pair->first_template;
-    floats max_gap = splat(catalog->max_gap);
+    floats *gaps = tile->gaps + pair->first_template, max_gap = splat(catalog->max_gap);
     for (int id = 0, count = pair->template_count; id < count; id++)
         gaps[id] = max_gap;
     if (pair->shape_pair_count == 0)
@@ -132,16 +156,10 @@ static void find_pair_gaps(const tile_lanes *tile, const cmg_catalog_pair *pair)
         const cmg_shape_pair *run = next;
         next = end_of_run(run, end);
         const shape_lanes *a = &tile->shapes[run->a];
-        floats *first = gaps + (ptrdiff_t)catalog->shapes[run->a].feature * stride;
-        gap_block block = {first, a->plan->features, stride, stride};
-        if (compound && !is_plane(a) && !body_within(tile, pair, &a->bounds, block))
-            continue;
-        for (; run < next; run++) {
-            const shape_lanes *b = &tile->shapes[run->b];
-            block.first = first + catalog->shapes[run->b].feature;
-            block.columns = b->plan->features;
-            lower_gaps(tile, a, b, block);
-        }
+        gap_block block = {gaps + (ptrdiff_t)a->plan->first_feature * stride, a->plan->features,
+                           stride, stride};
+        if (!compound || is_plane(a) || body_within(tile, pair, &a->bounds, block))
+            try_run(tile, queue, run, next, block);
     }
 }
 
@@ -159,7 +177,11 @@ CMG_INLINE bool find_sole_gaps(const tile_lanes *tile, const cmg_catalog_pair *p
 
 void CMG_PER_ISA(cmg_find_gaps)(tile_lanes *tile) {
     const cmg_catalog *catalog = tile->catalog;
+    box_queue queue;
+    queue.count = 0;
     for (int i = 0; i < catalog->pair_count; i++)
         if (!find_sole_gaps(tile, &catalog->pairs[i]))
-            find_pair_gaps(tile, &catalog->pairs[i]);
+            find_pair_gaps(tile, &queue, &catalog->pairs[i]);
+    if (queue.count > 0)
+        CMG_PER_ISA(cmg_flush_boxes)(&queue);
 }

@@ -1,13 +1,5 @@
-/* From rows of poses to the lanes of bodies and shapes: validity, axes and bounds. */
+/* From the poses of bodies to the axes and bounds of their shapes. */
 #include "core/kernels/lanes/bounds.h"
-#include "core/kernels/lanes/transpose.h"
-#include "core/pose.h"
-
-/* A body's pose besides its position in double. The quaternions are not normalised. */
-typedef struct {
-    floats position[3], quaternion[4];
-    doubles precise_quaternion[HALVES][4]; /* only for a body with a precise shape */
-} pose_lanes;
 
 /* The axes of a quaternion of any norm, in floats or in doubles. */
 #define QUATERNION_AXES(type, q, axes)                                                             \
@@ -70,9 +62,10 @@ CMG_INLINE void bound_shape(shape_lanes *shape, const floats centre[3]) {
 }
 
 /* For a shape whose frame is its body's. */
-CMG_INLINE void place_simply(shape_lanes *shape, const pose_lanes *pose) {
-    QUATERNION_AXES(floats, pose->quaternion, shape->axes);
-    bound_shape(shape, pose->position);
+CMG_INLINE void place_simply(shape_lanes *shape, const body_lanes *body) {
+    if (shape->plan->type != CMG_SPHERE)
+        QUATERNION_AXES(floats, body->rough_quaternion, shape->axes);
+    bound_shape(shape, body->rough_position);
 }
 
 static void bound_body(body_lanes *body, const shape_lanes *shapes, const shape_lanes *end) {
@@ -91,13 +84,14 @@ static void bound_body(body_lanes *body, const shape_lanes *shapes, const shape_
     body->bounds = bounds;
 }
 
-static void place_shapes(tile_lanes *tile, int body, const pose_lanes *pose) {
+static void place_body(tile_lanes *tile, int body) {
+    const body_lanes *pose = &tile->bodies[body];
     const int *first_shape = tile->catalog->scene->first_shape;
     shape_lanes *shapes = tile->shapes + first_shape[body];
     shape_lanes *end = tile->shapes + first_shape[body + 1];
     rotation_lanes rotation = {{{{{0}}}}};
     for (int half = 0; tile->catalog->plan->bodies[body].precise && half < HALVES; half++)
-        QUATERNION_AXES(doubles, pose->precise_quaternion[half], rotation.axes[half]);
+        QUATERNION_AXES(doubles, pose->quaternion[half], rotation.axes[half]);
     for (shape_lanes *shape = shapes; shape < end; shape++) {
         if (!shape->plan->paired)
             continue;
@@ -114,131 +108,17 @@ static void place_shapes(tile_lanes *tile, int body, const pose_lanes *pose) {
         bound_body(&tile->bodies[body], shapes, end);
 }
 
-CMG_INLINE void narrow_pose(const body_lanes *body, pose_lanes *pose) {
-    UNROLLED
-    for (int k = 0; k < 3; k++)
-        pose->position[k] = narrow(body->position[k][0], body->position[k][1]);
-    UNROLLED
-    for (int i = 0; i < 4; i++)
-        pose->quaternion[i] =
-            narrow(pose->precise_quaternion[0][i], pose->precise_quaternion[1][i]);
-}
-
-CMG_INLINE void load_float32(const float *values, const size_t *starts, bool precise,
-                             body_lanes *body, pose_lanes *pose) {
-    floats position[4];
-    load_columns(values, starts, position);
-    load_columns(values + 3, starts, pose->quaternion);
-    UNROLLED
-    for (int k = 0; k < 3; k++) {
-        pose->position[k] = position[k];
-        body->position[k][0] = widen(position[k], 0);
-        body->position[k][1] = widen(position[k], 1);
-    }
-    for (int i = 0; precise && i < 4; i++) {
-        pose->precise_quaternion[0][i] = widen(pose->quaternion[i], 0);
-        pose->precise_quaternion[1][i] = widen(pose->quaternion[i], 1);
-    }
-}
-
-CMG_INLINE doubles load_column(const double *values, const size_t *starts) {
-    doubles column = {0};
-    UNROLLED
-    for (int lane = 0; lane < HALF_LANES; lane++)
-        column[lane] = values[starts[lane]];
-    return column;
-}
-
-CMG_INLINE void load_float64(const double *values, const size_t *starts, body_lanes *body,
-                             pose_lanes *pose) {
-    UNROLLED
-    for (int half = 0; half < HALVES; half++, starts += HALF_LANES) {
-        UNROLLED
-        for (int k = 0; k < 3; k++)
-            body->position[k][half] = load_column(values + k, starts);
-        UNROLLED
-        for (int i = 0; i < 4; i++)
-            pose->precise_quaternion[half][i] = load_column(values + 3 + i, starts);
-    }
-    narrow_pose(body, pose);
-}
-
-/* The lanes that are clearly valid, and near enough to the origin that no pair is REMOTE. */
-CMG_INLINE ints is_ordinary(const pose_lanes *pose) {
-    const floats *p = pose->position, *q = pose->quaternion;
-    floats norm_squared = (q[0] * q[0] + q[1] * q[1]) + (q[2] * q[2] + q[3] * q[3]);
-    floats distance = magnitude(p[0]) + magnitude(p[1]) + magnitude(p[2]);
-    return (norm_squared > 0.8101F) & (norm_squared < 1.2099F) & (distance < REMOTE / 4);
-}
-
-/* Leaves the verdict to cmg_row_pose, so that there is one rule of validity. */
-static void check_unusual(tile_lanes *tile, int body, unsigned lanes) {
-    while (lanes) {
-        int lane = take_lane(&lanes);
-        cmg_pose pose;
-        if (cmg_row_pose(tile->catalog, tile->poses, tile->first_row + (size_t)lane, body, &pose))
-            tile->remote = true;
-        else
-            tile->live[lane] = 0;
-    }
-}
-
-void CMG_PER_ISA(cmg_place_recorded_bodies)(tile_lanes *tile) {
-    const cmg_catalog *catalog = tile->catalog;
-    const cmg_poses *poses = tile->poses;
-    size_t starts[CMG_LANES];
-    ints lanes = {0};
-    UNROLLED
-    for (int lane = 0; lane < CMG_LANES; lane++) {
-        starts[lane] = lane < tile->rows ? (size_t)lane * poses->row_length : 0;
-        lanes[lane] = lane;
-    }
-    tile->live = lanes < tile->rows;
-    for (int body = 0; body < catalog->scene->body_count; body++) {
-        int column = tile->bodies[body].column;
-        if (column < 0)
+void CMG_PER_ISA(cmg_place_shapes)(tile_lanes *tile) {
+    const cmg_scene *scene = tile->catalog->scene;
+    const cmg_body_plan *plans = tile->catalog->plan->bodies;
+    for (int i = 0, count = scene->body_count; i < count; i++) {
+        body_lanes *body = &tile->bodies[i];
+        if (!body->moved)
             continue;
-        const cmg_body_plan *plan = &catalog->plan->bodies[body];
-        size_t start = tile->first_row * poses->row_length + (size_t)column;
-        pose_lanes pose;
-        if (poses->type == CMG_FLOAT32)
-            load_float32((const float *)poses->values + start, starts, plan->precise,
-                         &tile->bodies[body], &pose);
-        else
-            load_float64((const double *)poses->values + start, starts, &tile->bodies[body], &pose);
-        unsigned unusual = mask_bits(tile->live & ~is_ordinary(&pose));
-        if (unusual)
-            check_unusual(tile, body, unusual);
-        if (plan->simple)
-            place_simply(&tile->shapes[catalog->scene->first_shape[body]], &pose);
-        else if (plan->paired)
-            place_shapes(tile, body, &pose);
-    }
-}
-
-void CMG_PER_ISA(cmg_place_fixed_bodies)(tile_lanes *tile) {
-    const cmg_catalog *catalog = tile->catalog;
-    for (int i = 0; i < catalog->scene->shape_count; i++) {
-        shape_lanes *shape = &tile->shapes[i];
-        shape->plan = &catalog->plan->shapes[i];
-        shape->body = &tile->bodies[catalog->shapes[i].body];
-        shape->loose = false;
-        memset(shape->shift, 0, sizeof shape->shift);
-    }
-    for (int body = 0; body < catalog->scene->body_count; body++) {
-        tile->bodies[body].column = cmg_pose_column(catalog, tile->poses, body);
-        if (tile->bodies[body].column >= 0)
-            continue;
-        const cmg_pose *fixed = &catalog->scene->bodies[body].pose;
-        pose_lanes pose;
-        for (int half = 0; half < HALVES; half++) {
-            for (int k = 0; k < 3; k++)
-                tile->bodies[body].position[k][half] = splat_double(fixed->position[k]);
-            for (int i = 0; i < 4; i++)
-                pose.precise_quaternion[half][i] = splat_double(fixed->quaternion[i]);
-        }
-        narrow_pose(&tile->bodies[body], &pose);
-        tile->remote |= any_lane(~is_ordinary(&pose));
-        place_shapes(tile, body, &pose);
+        body->moved = false;
+        if (plans[i].simple)
+            place_simply(&tile->shapes[scene->first_shape[i]], body);
+        else if (plans[i].paired)
+            place_body(tile, i);
     }
 }

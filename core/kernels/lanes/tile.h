@@ -19,8 +19,12 @@ typedef struct {
 } aabb;
 
 typedef struct {
-    int column; /* where its pose starts in a row, or -1 */
-    doubles position[3][HALVES];
+    int column;       /* where its pose starts in a row, or -1 */
+    unsigned unusual; /* the lanes that need a closer look, as from mask_bits */
+    bool moved;       /* since its shapes were placed */
+    /* The quaternion is not normalised, and may be missing in double unless a shape is precise. */
+    doubles position[3][HALVES], quaternion[HALVES][4];
+    floats rough_position[3], rough_quaternion[4];
     aabb bounds; /* around its shapes' bounds; set only if it has several shapes */
 } body_lanes;
 
@@ -52,9 +56,10 @@ typedef struct {
     floats *gaps; /* one for each template */
 } tile_lanes;
 
-/* The steps, in their order. Fixed bodies are placed once, for all the tiles that follow. */
-void CMG_PER_ISA(cmg_place_fixed_bodies)(tile_lanes *tile);
-void CMG_PER_ISA(cmg_place_recorded_bodies)(tile_lanes *tile);
+/* The steps, in their order. The first is taken once, for all the tiles that follow. */
+void CMG_PER_ISA(cmg_load_scene)(tile_lanes *tile);
+void CMG_PER_ISA(cmg_load_recorded_bodies)(tile_lanes *tile);
+void CMG_PER_ISA(cmg_place_shapes)(tile_lanes *tile);
 /* Counts each lane's candidate pairs, and adds them to its heap unless `heaps` is NULL. */
 ints CMG_PER_ISA(cmg_find_candidates)(tile_lanes *tile, cmg_pair_heap *heaps);
 void CMG_PER_ISA(cmg_find_gaps)(tile_lanes *tile);

@@ -5,7 +5,7 @@ static tile_lanes first_tile(const cmg_catalog *catalog, const cmg_poses *poses,
     tile_lanes result = {.catalog = catalog, .poses = poses, .bodies = memory};
     result.shapes = (shape_lanes *)(result.bodies + catalog->scene->body_count);
     result.gaps = (floats *)(result.shapes + catalog->scene->shape_count);
-    CMG_PER_ISA(cmg_place_fixed_bodies)(&result);
+    CMG_PER_ISA(cmg_load_scene)(&result);
     return result;
 }
 
@@ -16,7 +16,8 @@ static bool advance(tile_lanes *tile, size_t rows) {
     if (left == 0)
         return false;
     tile->rows = left < CMG_LANES ? (int)left : CMG_LANES;
-    CMG_PER_ISA(cmg_place_recorded_bodies)(tile);
+    CMG_PER_ISA(cmg_load_recorded_bodies)(tile);
+    CMG_PER_ISA(cmg_place_shapes)(tile);
     return true;
 }
 

@@ -66,13 +66,35 @@ CMG_INLINE floats dot(const floats a[3], const floats b[3]) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
+/* These two are right if either value is positive, and otherwise give one of the two. That allows
+ * an integer comparison, which does not compete with additions for the processor's units. */
+CMG_INLINE floats lesser_size(floats a, floats b) {
+#if defined(CMG_USE_AVX2)
+    return (floats)_mm256_min_epi32((__m256i)a, (__m256i)b);
+#elif defined(CMG_USE_NEON)
+    return (floats)vminq_s32((ints)a, (ints)b);
+#else
+    return lesser(a, b);
+#endif
+}
+
+CMG_INLINE floats greater_size(floats a, floats b) {
+#if defined(CMG_USE_AVX2)
+    return (floats)_mm256_max_epi32((__m256i)a, (__m256i)b);
+#elif defined(CMG_USE_NEON)
+    return (floats)vmaxq_s32((ints)a, (ints)b);
+#else
+    return greater(a, b);
+#endif
+}
+
 CMG_INLINE floats clamp(floats value, floats low, floats high) {
     return greater(lesser(value, high), low);
 }
 
 /* How far the value lies outside -half to half. */
 CMG_INLINE floats excess(floats value, floats half) {
-    return greater(magnitude(value) - half, splat(0));
+    return greater_size(magnitude(value) - half, splat(0));
 }
 
 CMG_INLINE floats negate_where(ints mask, floats value) {
