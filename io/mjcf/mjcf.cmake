@@ -1,0 +1,21 @@
+option(CMG_MUJOCO "Read MJCF models when MuJoCo and libxml2 are installed" ON)
+
+# By header and library, since MuJoCo's own releases come without a CMake package.
+# -DCMG_MUJOCO_ROOT=DIR picks another installation.
+if(CMG_MUJOCO)
+  find_path(CMG_MUJOCO_INCLUDE mujoco/mujoco.h HINTS ${CMG_MUJOCO_ROOT} PATH_SUFFIXES include)
+  find_library(CMG_MUJOCO_LIBRARY mujoco HINTS ${CMG_MUJOCO_ROOT} PATH_SUFFIXES lib)
+  pkg_check_modules(LIBXML2 IMPORTED_TARGET libxml-2.0)
+endif()
+
+if(CMG_MUJOCO AND CMG_MUJOCO_INCLUDE AND CMG_MUJOCO_LIBRARY AND LIBXML2_FOUND)
+  message(STATUS "MJCF models are read with ${CMG_MUJOCO_LIBRARY}")
+  target_compile_definitions(cmg_io PUBLIC CMG_WITH_MUJOCO)
+  target_link_libraries(cmg_io PUBLIC PkgConfig::LIBXML2 ${CMG_MUJOCO_LIBRARY})
+  target_include_directories(cmg_io SYSTEM PRIVATE ${CMG_MUJOCO_INCLUDE})
+else()
+  message(STATUS "MJCF models are left out: they need libmujoco-dev, libxml2-dev and CMG_MUJOCO=ON")
+  file(GLOB need_mujoco ${CMAKE_CURRENT_LIST_DIR}/*.c)
+  list(REMOVE_ITEM need_mujoco ${CMAKE_CURRENT_LIST_DIR}/mjcf.c)
+  set_source_files_properties(${need_mujoco} PROPERTIES HEADER_FILE_ONLY ON)
+endif()
