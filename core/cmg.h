@@ -172,7 +172,7 @@ size_t cmg_list_candidates(const cmg_catalog *catalog, const cmg_poses *poses, s
 
 /* ---- Principal contacts ---- */
 
-enum { CMG_CONTACT_CODES = 1024, CMG_CONTACT_NAME_BYTES = 2 * CMG_MAX_NAME_BYTES + 32 };
+enum { CMG_CONTACT_CODES = 1296, CMG_CONTACT_NAME_BYTES = 2 * CMG_MAX_NAME_BYTES + 32 };
 
 /* Fills codes [rows, pairs] from the gaps that cmg_label_rows gave for the same rows: -1 where the
  * pair's least gap is outside the band, otherwise a number below CMG_CONTACT_CODES. */
