@@ -22,6 +22,15 @@ static bool fail_writing(const cmg_demo_file *file, cmg_error *error) {
                            file->name, cmg_h5_last_cause().text);
 }
 
+/* Left to itself, the cache grows with the number of episodes, to hundreds of megabytes. */
+static bool cap_metadata_cache(hid_t access) {
+    H5AC_cache_config_t config = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+    if (H5Pget_mdc_config(access, &config) < 0)
+        return false;
+    config.max_size = config.initial_size;
+    return H5Pset_mdc_config(access, &config) >= 0;
+}
+
 /* Without times in the file, the same seed gives the same bytes. */
 static bool create(cmg_demo_file *file, const char *path, cmg_error *error) {
     hid_t access = cmg_h5_file_access();
@@ -29,7 +38,7 @@ static bool create(cmg_demo_file *file, const char *path, cmg_error *error) {
     file->group_creation = H5Pcreate(H5P_GROUP_CREATE);
     /* The groups of HDF5 1.8 stay quick with millions of members. */
     if (H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18) >= 0 &&
-        H5Pset_obj_track_times(creation, false) >= 0 &&
+        cap_metadata_cache(access) && H5Pset_obj_track_times(creation, false) >= 0 &&
         H5Pset_obj_track_times(file->group_creation, false) >= 0)
         file->file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
     if (file->file >= 0 && cmg_h5_put_text_attribute(file->file, "scene", cmg_step_scene_text()))
