@@ -119,10 +119,6 @@ static bool lies_within(const cmg_group *group, const char *path) {
     return group != NULL;
 }
 
-static bool has_text(hid_t object, const char *name) {
-    return H5Aexists(object, name) > 0 || cmg_find_object(object, name).kind == CMG_OBJECT_DATASET;
-}
-
 static bool visit(void *context, const cmg_group *group, cmg_walk_step *step, cmg_error *error) {
     surveyor *work = context;
     cmg_survey *survey = work->survey;
@@ -130,7 +126,6 @@ static bool visit(void *context, const cmg_group *group, cmg_walk_step *step, cm
         *step = CMG_WALK_STOP;
     else if (cmg_layout_passes_over(&work->layout, group->path))
         *step = CMG_WALK_PAST;
-    survey->has_scene = survey->has_scene || has_text(group->id, "model_file");
     bool ok = true;
     for (size_t i = 0; ok && *step == CMG_WALK_ON && i < group->member_count; i++) {
         const cmg_member *member = &group->members[i];
@@ -155,7 +150,6 @@ static bool survey_file(surveyor *work, const char *path, cmg_error *error) {
     work->layout = cmg_recognise_layout(file);
     if (survey->file_count++ == 0)
         survey->layout = work->layout.kind;
-    survey->has_scene = survey->has_scene || has_text(file, "scene");
     bool ok = cmg_walk(file, visit, work, error);
     cmg_seen_free(&work->counted);
     cmg_h5_close(file);

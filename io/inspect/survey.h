@@ -20,7 +20,6 @@ typedef struct {
     int64_t episode_count, row_count;
     cmg_layout_kind layout;
     cmg_order_choice order; /* that the layout implies for the first finding */
-    bool has_scene;         /* one is embedded, or an episode has a model */
     char *first_episode;    /* NULL if nothing looks like poses */
     cmg_finding *findings;
     size_t finding_count, finding_capacity;

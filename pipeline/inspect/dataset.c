@@ -42,7 +42,7 @@ static bool print_findings(const cmg_survey *survey, cmg_error *error) {
     if (survey->finding_count == 0)
         return true;
     printf("\nDatasets that look like poses, as in ");
-    cmg_write_printable(stdout, survey->first_episode);
+    cmg_write_printable(stdout, survey->first_episode[1] ? survey->first_episode : "the root");
     printf(":\n");
     cmg_table table = {.alignment = "lll", .indent = 2};
     bool ok = true;
@@ -146,6 +146,8 @@ static bool add_touching_pair(const cmg_sample *sample, size_t pair, float *gaps
 }
 
 static bool print_resting_gaps(const cmg_sample *sample, cmg_error *error) {
+    if (sample->rows == 0)
+        return true;
     float *gaps = cmg_allocate(sample->rows, sizeof *gaps, error);
     if (!gaps)
         return false;

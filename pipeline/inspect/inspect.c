@@ -1,4 +1,6 @@
 /* The inspect command: a user's first look at a file. */
+#include <string.h>
+
 #include "io/files.h"
 #include "io/inspect/starter.h"
 #include "pipeline/commands.h"
@@ -56,8 +58,8 @@ static bool describe_unlabellable(const cmg_arguments *arguments, cmg_survey *su
     cmg_survey_free(survey);
     if (!cmg_survey_files(input, false, survey, error) || !cmg_inspect_survey(survey, error))
         return false;
-    bool is_step = survey->finding_count > 0 && survey->findings[0].data.kind == CMG_DATA_STEP_QPOS;
-    if (input->scene || survey->has_scene || is_step) {
+    /* Only the refusal of an input without a scene sends its user here. */
+    if (input->scene || !strstr(cause->message, "--write-scene")) {
         if (arguments->write_scene && !input->scene && !write_starter(arguments, survey, error))
             return false;
         *error = *cause;

@@ -159,6 +159,13 @@ def test_a_scene_that_does_not_work_fails_after_the_description(tmp_path):
     assert "env_states/actors/cube" in result.stdout and "nowhere" in result.stderr
 
 
+def test_a_fault_is_not_taken_for_a_missing_scene(tmp_path):
+    cmg("demo", tmp_path / "d.h5", "--rows", 9)
+    with h5py.File(tmp_path / "d.h5", "r+") as file:
+        del file.attrs["scene"]
+    assert "X,Y" in refusal("inspect", tmp_path / "d.h5", "--pair", "X,Y")
+
+
 def test_what_cannot_be_opened(tmp_path):
     (tmp_path / "text.h5").write_text("words")
     assert "not an HDF5 file" in refusal("inspect", tmp_path / "text.h5")
