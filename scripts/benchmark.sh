@@ -1,0 +1,84 @@
+#!/usr/bin/env bash
+# Measures cmg-batch beside its peers and prints a Markdown table. See --help.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+BENCH=$ROOT/scripts/bench
+WORK=$CMG_BUILD/bench
+PEERS=$(realpath -m "${CMG_PEERS:-$WORK/peers}")
+PACKAGES=(python=3.12 numpy h5py jax=0.10 'jaxlib=0.10=cpu*' coal=3.0 eigen mujoco-python=3.12
+    newton=1.6 'warp-lang=*=cpu*')
+
+usage() {
+    cat <<'END'
+Usage: scripts/benchmark.sh [--quick] [SECTION]...
+
+Runs cmg-batch and its peers on the same rows, checks that their answers agree, and prints a table.
+It fails if they disagree, but not for a missed target. It needs two idle cores and 10 GB of disk.
+
+  --quick      small sizes, to see that it works; the figures mean little
+
+Sections (default: all):
+  memory       the step catalog in memory, beside JAX and Coal
+  command      the whole command, beside JAX and a plain read, write and sync
+  growth       time and memory for ten times the rows
+  cores        2 ranks, and 2 threads, against 1
+  formations   a million distinct formations against a hundred
+  compound     10 bodies of 20 boxes on a table
+  broadphase   beside Newton's broad phases
+  replay       the Stack recording, beside MuJoCo from Python
+  reading      gzip chunks and short episodes, beside h5py
+  analyze      analyze, beside h5py's reading of the same datasets
+
+Environment:
+  CMG_BUILD       the build folder (default: build)
+  CMG_PEERS       where the peers from conda-forge are, or will go (default: CMG_BUILD/bench/peers)
+  CMG_SCRATCH     a folder on the disk to be measured (default: CMG_BUILD/bench)
+  CMG_RECORDINGS  the public recordings, without which replay is skipped
+END
+}
+
+install_peers() {
+    local tool
+    [[ -x $PEERS/bin/python ]] && return
+    for tool in micromamba mamba conda; do
+        if command -v "$tool" >/dev/null; then
+            echo "Installing the peers into $PEERS"
+            "$tool" create --yes --quiet --prefix "$PEERS" --override-channels \
+                --channel conda-forge "${PACKAGES[@]}"
+            return
+        fi
+    done
+    die "the peers come from conda-forge; install micromamba, mamba or conda first"
+}
+
+build_drivers() {
+    local c=("${CC:-cc}" -std=c11 -O2 -Wall -Wextra -D_GNU_SOURCE -I"$ROOT")
+    "${c[@]}" -shared -fPIC -o "$WORK/libcmg_driver.so" "$BENCH/cmg_driver.c" \
+        "$CMG_BUILD/core/libcmg.a" -lm
+    "${c[@]}" -pthread -o "$WORK/plain_io" "$BENCH/plain_io.c"
+    "${c[@]}" -o "$WORK/peak_memory" "$BENCH/peak_memory.c"
+    if [[ ! $WORK/libcoal_driver.so -nt $BENCH/coal_driver.cpp ]]; then
+        "${CXX:-c++}" -std=c++17 -O3 -DNDEBUG -Wall -Wextra -shared -fPIC \
+            -isystem "$PEERS/include" -isystem "$PEERS/include/eigen3" \
+            -o "$WORK/libcoal_driver.so" "$BENCH/coal_driver.cpp" "$PEERS/lib/libcoal.so"
+    fi
+}
+
+if [[ " $* " == *" --help "* || " $* " == *" -h "* ]]; then
+    usage
+    exit
+fi
+mkdir -p "$WORK"
+# Standard output is kept for the table.
+{
+    install_build_packages
+    install_packages g++
+    install_peers
+    build "$CMG_BUILD" cmg-batch
+    build_drivers
+} >&2
+export WARP_CACHE_PATH=$WORK/warp CMG_SCRATCH=${CMG_SCRATCH:-$WORK}
+export CMG_RECORDINGS=${CMG_RECORDINGS:-$ROOT/../shared/datasets}
+exec "$PEERS/bin/python" "$BENCH/main.py" "$@"
