@@ -74,8 +74,9 @@ static void explain(const cmg_xml_writer *writer, const char *message) {
     const char *cause = message + (strncmp(message, "XML ", 4) == 0 ? 4 : 0);
     cause += strncmp(cause, "Error: ", 7) == 0 ? 7 : 0;
     int length = (int)strcspn(cause, "\n");
-    const char *remedy = strstr(cause, "unrecognized") ? "build with a newer MuJoCo, or drop it"
-                                                       : "mend the model, or give one with --scene";
+    const char *remedy = strstr(cause, "unrecognized")
+                             ? "drop it, or build with a MuJoCo that has it"
+                             : "mend the model, or give one with --scene";
     cmg_fail(writer->error, "MuJoCo %s says: %.*s; %s", mj_versionString(), length, cause, remedy);
     for (size_t i = 0; i < writer->file_names.count; i++) {
         const char *name = writer->file_names.items[i], *at = strstr(cause, name);

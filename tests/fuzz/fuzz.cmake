@@ -1,0 +1,18 @@
+option(CMG_FUZZ "Build the libFuzzer target, which needs Clang; see tests/fuzz/run.sh" OFF)
+if(NOT TARGET cmg_io)
+  return()
+endif()
+
+if(CMG_FUZZ)
+  set(checks -fsanitize=address,undefined -fno-sanitize-recover=all -g)
+  foreach(library cmg_core cmg_io)
+    target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link ${checks})
+  endforeach()
+  add_executable(fuzz_scenes ${CMAKE_CURRENT_LIST_DIR}/fuzz_scenes.c)
+  target_compile_options(fuzz_scenes PRIVATE -fsanitize=fuzzer ${checks})
+  target_link_options(fuzz_scenes PRIVATE -fsanitize=fuzzer ${checks})
+  target_link_libraries(fuzz_scenes PRIVATE cmg_io)
+else()
+  # Compiled in every build, so that it keeps up with what it calls.
+  add_library(fuzz_scenes OBJECT ${CMAKE_CURRENT_LIST_DIR}/fuzz_scenes.c)
+endif()
