@@ -102,7 +102,7 @@ static void ordered_gaps(const cmg_placed_shape *a, const cmg_placed_shape *b, d
         return;
     }
     double radii = cmg_core_radius(a->shape) + cmg_core_radius(b->shape);
-    double cutoff = greater(limit + radii, 0) + LIMIT_MARGIN * cores.size;
+    double cutoff = greater(limit + radii, 0) + LIMIT_MARGIN * (cores.size + radii);
     measure_features(&cores, a, b, cutoff, gaps);
     for (int i = 0; i < feature_count(a) * feature_count(b); i++)
         gaps[i] -= radii;

@@ -40,7 +40,7 @@ void cmg_place_cores(const cmg_placed_shape *a, const cmg_placed_shape *b, cmg_c
         cores->centre = plus(cores->centre, from_axes(cores->axes, cores->a.hull->centre));
     if (cores->b.hull)
         cores->centre = minus(cores->centre, cores->b.hull->centre);
-    cores->size = norm(plus(cores->a.half, cores->b.half));
+    cores->size = norm(plus(plus(cores->a.half, cores->b.half), absolute(cores->centre)));
 }
 
 /* The axis of B that parts the two bounding boxes most, or on which they overlap least. */

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     cmg_core a, b;
     vec3 centre, axes[3]; /* of A */
-    double size;          /* of both together; tolerances are fractions of it */
+    double size;          /* of both and the way between; tolerances are fractions of it */
 } cmg_cores;
 
 /* How two cores lie. The normal has unit length and points from B to A, or is zero if unknown. */

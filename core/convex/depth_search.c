@@ -4,10 +4,10 @@
 #include "core/convex/depth_search.h"
 
 /* Two levels halve a triangle's sides. */
-enum { MAX_LEVEL = 60, MAX_SPLITS = 1 << 22 };
+enum { MAX_LEVEL = 60, MAX_SPLITS = 1 << 21, COARSEST_PASS = 1 << 12 };
 
 /* As a fraction of the size, by how much a direction must be shallower to be worth finding. */
-#define WORTH_FINDING 5e-8
+#define WORTH_FINDING 2e-7
 
 typedef struct {
     vec3 direction, point; /* a unit direction and its support point */
@@ -88,10 +88,9 @@ static void make_octants(const cmg_cores *cores, cmg_depth *best, patch octants[
         octants[i] = make_patch(poles[2][i / 4], poles[1][i / 2 % 2], poles[0][i % 2], 0);
 }
 
-void cmg_search_depth(const cmg_cores *cores, double lower, cmg_depth *best) {
+static void search(const cmg_cores *cores, double lower, double slack, cmg_depth *best) {
     patch stack[8 + MAX_LEVEL];
     make_octants(cores, best, stack);
-    double slack = WORTH_FINDING * cores->size;
     for (int count = 8, splits = 0; count > 0 && splits < MAX_SPLITS;) {
         patch whole = stack[--count];
         if (greater(whole.bound, lower) >= best->depth - slack || whole.level == MAX_LEVEL)
@@ -107,4 +106,10 @@ void cmg_search_depth(const cmg_cores *cores, double lower, cmg_depth *best) {
         stack[count++] = left_first ? right : left;
         stack[count++] = left_first ? left : right;
     }
+}
+
+void cmg_search_depth(const cmg_cores *cores, double lower, cmg_depth *best) {
+    /* Coarse passes are cheap, and spare the fine one from creeping down a long shallow valley. */
+    for (int coarseness = COARSEST_PASS; coarseness >= 1; coarseness /= 16)
+        search(cores, lower, coarseness * WORTH_FINDING * cores->size, best);
 }

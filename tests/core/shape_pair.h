@@ -1,0 +1,99 @@
+/* The gaps of two shapes, straight from cmg_convex_gaps or as the labels of a scene. */
+#ifndef CMG_TESTS_CORE_SHAPE_PAIR_H
+#define CMG_TESTS_CORE_SHAPE_PAIR_H
+
+#include "core/convex/convex.h"
+#include "tests/reference/convex_cases.h"
+#include "tests/support/testing.h"
+
+static inline double pair_tolerance(const convex_specimen pair[2]) {
+    for (int side = 0; side < 2; side++)
+        if (pair[side].shape.type == CMG_CYLINDER || pair[side].shape.type == CMG_CONVEX)
+            return 1e-5;
+    return 2e-6;
+}
+
+/* A specimen may point to vertices of its own, when it has more than the reference can hold. */
+static inline const double *specimen_vertices(const convex_specimen *specimen) {
+    return specimen->shape.vertices ? specimen->shape.vertices : specimen->vertices[0];
+}
+
+/* NULL unless the shape is convex. */
+static inline cmg_hull *specimen_hull(const convex_specimen *specimen) {
+    if (specimen->shape.type != CMG_CONVEX)
+        return NULL;
+    cmg_error error;
+    cmg_hull *hull =
+        cmg_hull_new(specimen_vertices(specimen), specimen->shape.vertex_count, &error);
+    assert_non_null(hull);
+    return hull;
+}
+
+static inline cmg_placed_shape place_specimen(const convex_specimen *specimen,
+                                              const cmg_hull *hull) {
+    return (cmg_placed_shape){&specimen->shape, hull, specimen->split,
+                              cmg_pose_frame(&specimen->pose)};
+}
+
+/* Returns the number of gaps. */
+static inline int direct_gaps(const convex_specimen pair[2], double limit, double *gaps) {
+    cmg_hull *hulls[2] = {specimen_hull(&pair[0]), specimen_hull(&pair[1])};
+    cmg_placed_shape a = place_specimen(&pair[0], hulls[0]), b = place_specimen(&pair[1], hulls[1]);
+    cmg_convex_gaps(&a, &b, limit, gaps);
+    cmg_hull_free(hulls[0]);
+    cmg_hull_free(hulls[1]);
+    return (a.split ? 6 : 1) * (b.split ? 6 : 1);
+}
+
+static inline void add_specimen(cmg_scene *scene, const convex_specimen *specimen,
+                                cmg_pose offset) {
+    cmg_error error;
+    cmg_body body = cmg_default_body(NULL);
+    body.features = specimen->split ? CMG_FEATURES_AUTO : CMG_FEATURES_BOUNDARY;
+    cmg_shape shape = cmg_default_shape(specimen->shape.type);
+    shape.radius = specimen->shape.radius;
+    shape.half_length = specimen->shape.half_length;
+    for (int axis = 0; axis < 3; axis++)
+        shape.half_extents[axis] = specimen->shape.half_extents[axis];
+    shape.vertices = specimen_vertices(specimen);
+    shape.vertex_count = specimen->shape.vertex_count;
+    shape.offset = offset;
+    assert_true(cmg_scene_add_body(scene, &body, &error));
+    assert_true(cmg_scene_add_shape(scene, &shape, &error));
+}
+
+/* The pose of a body whose shape, at `offset` within it, lies at `pose`. */
+static inline cmg_pose body_pose(const cmg_pose *pose, const cmg_pose *offset) {
+    const double *p = offset->position, *q = offset->quaternion;
+    cmg_pose turn_back = {.quaternion = {q[0], -q[1], -q[2], -q[3]}};
+    cmg_pose undo = convex_carry(&turn_back, &(cmg_pose){{-p[0], -p[1], -p[2]}, {1, 0, 0, 0}});
+    return convex_carry(pose, &undo);
+}
+
+static inline void labelled_gaps(const convex_specimen pair[2], const cmg_pose offsets[2],
+                                 double max_gap, double *gaps) {
+    cmg_error error;
+    cmg_scene *scene = cmg_scene_new(&error);
+    assert_non_null(scene);
+    cmg_pose row[2];
+    for (int side = 0; side < 2; side++) {
+        add_specimen(scene, &pair[side], offsets[side]);
+        row[side] = body_pose(&pair[side].pose, &offsets[side]);
+    }
+    cmg_options options = cmg_default_options();
+    options.max_gap = max_gap;
+    cmg_catalog *catalog = cmg_catalog_new(scene, &options, &error);
+    assert_non_null(catalog);
+    cmg_scratch *scratch = cmg_scratch_new(catalog, &error);
+    assert_non_null(scratch);
+    float stored[36];
+    cmg_label_rows(catalog, &(cmg_poses){row, CMG_FLOAT64, 14, NULL}, 1, scratch,
+                   &(cmg_labels){.gap = stored});
+    for (int i = 0; i < cmg_template_count(catalog); i++)
+        gaps[i] = stored[i];
+    cmg_scratch_free(scratch);
+    cmg_catalog_free(catalog);
+    cmg_scene_free(scene);
+}
+
+#endif

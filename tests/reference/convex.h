@@ -1,0 +1,29 @@
+/* The gap rule for all seven shapes, by brute force. It takes only the types from libcmg. */
+#ifndef CMG_TESTS_REFERENCE_CONVEX_H
+#define CMG_TESTS_REFERENCE_CONVEX_H
+
+#include "core/cmg.h"
+
+enum { CONVEX_REFERENCE_VERTICES = 16 };
+
+/* A shape at a pose; its offset is not read. A convex shape's vertices are those stored here. */
+typedef struct {
+    cmg_shape shape;
+    double vertices[CONVEX_REFERENCE_VERTICES][3];
+    cmg_pose pose;
+    bool split;
+} convex_specimen;
+
+typedef struct {
+    double distance;  /* signed, of the whole shapes */
+    double normal[3]; /* from B to A */
+    bool tied;        /* another direction is about as shallow, so only the least gap is fixed */
+    double gaps[36];  /* [A's features, B's features] */
+} convex_answer;
+
+convex_answer convex_reference(const convex_specimen *a, const convex_specimen *b);
+
+/* Turns a vector by a unit quaternion. */
+void convex_rotate(const double quaternion[4], const double vector[3], double turned[3]);
+
+#endif
