@@ -15,7 +15,7 @@ static bool share(const cmg_exchange *exchange, bool ok, const cmg_bytes *mine, 
                   cmg_error *error) {
     if (exchange)
         return exchange->share(exchange->context, ok, mine, all, error);
-    return ok && (mine->size == 0 || cmg_bytes_add(all, mine->data, mine->size, error));
+    return ok && cmg_bytes_add(all, mine->data, mine->size, error);
 }
 
 static bool pack_text(cmg_bytes *bytes, const char *text, cmg_error *error) {

@@ -144,9 +144,9 @@ bool cmg_undo_filters(const cmg_filters *filters, uint32_t skipped, char **chunk
     for (int i = filters->count - 1; i >= 0; i--) {
         if (skipped & (1U << i))
             continue;
-        char *undone = malloc(filters->chunk_size);
+        char *undone = cmg_allocate(filters->chunk_size, 1, error);
         if (!undone)
-            return cmg_fail_memory(error);
+            return false;
         bool ok = undo_filter(filters, filters->ids[i], *chunk, size, undone, error);
         free(*chunk);
         *chunk = undone;

@@ -132,39 +132,33 @@ void cmg_view_close(cmg_view *view) {
     *view = (cmg_view){0};
 }
 
-static bool read_virtual(const cmg_view *view, const cmg_window *window, hid_t type, void *values,
-                         cmg_error *error) {
-    cmg_array array;
-    if (!cmg_array_peek(view->file, view->path, &array, error))
-        return false;
-    hid_t creation = H5Dget_create_plist(array.id);
-    bool ok =
-        cmg_read_virtual(&array, creation, window->first_row, window->rows, type, values, error);
+/* In the array's own type where that is IEEE, so that HDF5 converts nothing. */
+static bool read_values(const cmg_view *view, const cmg_array *array, const cmg_window *window,
+                        cmg_error *error) {
+    hid_t type = array->is_ieee ? H5Dget_type(array->id) : H5Tcopy(H5T_NATIVE_DOUBLE);
+    hid_t creation = view->is_virtual ? H5Dget_create_plist(array->id) : H5I_INVALID_HID;
+    int64_t row = window->first_row, rows = window->rows;
+    bool ok = view->is_virtual
+                  ? cmg_read_virtual(array, creation, row, rows, type, window->pieces[0], error)
+                  : cmg_array_read(array, row, rows, type, window->pieces[0], error);
     cmg_h5_close(creation);
-    cmg_array_close(&array);
+    cmg_h5_close(type);
     return ok;
 }
 
-/* The array's own type, which HDF5 then has no need to convert. For the caller to close. */
-static hid_t memory_type(const cmg_view *view) {
-    if (!view->array.is_ieee)
-        return H5Tcopy(H5T_NATIVE_DOUBLE);
-    hid_t dataset = H5Dopen2(view->file, view->path, H5P_DEFAULT);
-    hid_t type = H5Dget_type(dataset);
-    cmg_h5_close(dataset);
-    return type;
-}
-
 static bool read_rows(const cmg_view *view, cmg_window *window, cmg_error *error) {
-    char *values = window->pieces[0] = malloc(window->item.bytes);
-    if (!values)
+    window->pieces[0] = malloc(window->item.bytes);
+    if (!window->pieces[0])
         return cmg_fail_memory(error);
+    cmg_array array = view->array;
     cmg_h5_lock();
-    hid_t type = memory_type(view);
-    bool ok = view->is_virtual ? read_virtual(view, window, type, values, error)
-                               : cmg_array_read(&view->array, window->first_row, window->rows, type,
-                                                values, error);
-    cmg_h5_close(type);
+    bool ok = !view->is_virtual || cmg_array_peek(view->file, view->path, &array, error);
+    if (ok && (array.width != view->array.width || array.number.size != view->array.number.size))
+        ok = cmg_fail(error, "changed during the run; run it again") ||
+             cmg_fail_array(&array, error);
+    ok = ok && read_values(view, &array, window, error);
+    if (view->is_virtual)
+        cmg_array_close(&array);
     cmg_h5_unlock();
     return ok;
 }

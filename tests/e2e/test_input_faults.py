@@ -304,6 +304,6 @@ def test_episode_without_its_model_or_its_states(path, refused, demo, part):
 
 def test_strict_with_a_skipped_shape(path, refused):
     text = model(extra='<geom name="lid" type="mesh" mesh="lid"/>')
-    text = text.replace("<worldbody>", '<asset><mesh name="lid" file="lid.stl"/></asset><worldbody>')
-    write_demos(path, [(text, ROWS)])
+    asset = '<asset><mesh name="lid" file="lid.stl"/></asset>'
+    write_demos(path, [(text.replace("<worldbody>", asset + "<worldbody>"), ROWS)])
     refused("--strict", "lid.stl", "--mesh-dir", arguments=["--strict"], ranks=None)

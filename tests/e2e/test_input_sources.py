@@ -100,7 +100,9 @@ def write_isaac_lab(path, version, pose):
     return path
 
 
-@pytest.mark.parametrize("version, order", [(None, "wxyz"), (0, "wxyz"), (1, "xyzw"), ("1", "xyzw")])
+@pytest.mark.parametrize(
+    "version, order", [(None, "wxyz"), (0, "wxyz"), (1, "xyzw"), ("1", "xyzw")]
+)
 def test_isaac_lab_orders(tmp_path, version, order):
     stored = xyzw(POSES) if order == "xyzw" else POSES
     labels, said = run(write_isaac_lab(tmp_path / "a.hdf5", version, stored))
