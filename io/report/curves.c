@@ -166,8 +166,12 @@ static json_t *json_series(const curves *all, int index) {
     const char *name = is_pair ? header->pair.items[pair] : header->template_name.items[series];
     const gap_range *values = all->values[index];
     const gap_range *least = is_pair ? NULL : all->values[place_of_pair(all, pair)];
-    return json_pack("{so sI so so}", "name", cmg_json_text(name), "pair", (json_int_t)pair, "low",
-                     json_points(values, least, all->points, false), "high",
+    char *const *sides = header->template_feature.items + (is_pair ? 0 : 2 * series);
+    json_t *features =
+        is_pair ? json_null() : json_pack("[oo]", cmg_json_text(sides[0]), cmg_json_text(sides[1]));
+    return json_pack("{so so sI so so}", "name", cmg_json_text(name), "features", features, "pair",
+                     (json_int_t)pair, "low", json_points(values, least, all->points, false),
+                     "high",
                      all->step > 1 ? json_points(values, least, all->points, true) : json_null());
 }
 

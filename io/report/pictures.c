@@ -113,12 +113,16 @@ static bool find_poses(gallery *all, int64_t id, cmg_place *place) {
     const cmg_analysis *analysis = all->page->analysis;
     const cmg_label_header *header = &all->file->header;
     int64_t best = best_example(all, id);
-    if (best < 0) {
-        const cmg_formation_tally *formation = &analysis->tally.formations[id];
+    const cmg_formation_tally *formation = &analysis->tally.formations[id];
+    /* An example within a tenth of the mean dwell of a transition is only the second choice. */
+    if (best < 0 || all->examples[best].margin < formation->rows / formation->segments / 10) {
         *place = formation->longest;
         place->row += formation->longest_rows / 2;
-        return read_poses(all, *place);
+        if (read_poses(all, *place))
+            return true;
     }
+    if (best < 0)
+        return false;
     int64_t row = all->file->tables.example_row[best];
     place->episode = cmg_episode_of_row(header->episode_offset, analysis->episode_count, row);
     place->row = row - cmg_episode_origin(header, place->episode);

@@ -189,7 +189,8 @@ def test_a_part_counts_rows_within_the_whole_episode(tmp_path):
 def test_tables_name_the_episodes_that_stand_out(tmp_path):
     episodes = {"calm": [1] * 5, "lands": [1, 1, 0, 0, 1], "sinks": [1, -0.05, -0.05, -0.05, 1]}
     path = labelled(hopping_ball(tmp_path / "ball.h5", episodes))
-    lines = [" ".join(line.split()) for line in cmg("analyze", path, "--level", "body").stdout.split("\n")]
+    tables = cmg("analyze", path, "--level", "body").stdout
+    lines = [" ".join(line.split()) for line in tables.splitlines()]
     assert "0 86.7% 13 4 3 3.2 (no contact)" in lines
     assert "1 13.3% 2 1 1 2.0 ball-floor" in lines
     assert "0 1 1 1 +ball-floor" in lines and "1 0 1 1 -ball-floor" in lines

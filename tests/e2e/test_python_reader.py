@@ -44,7 +44,7 @@ def test_segments_and_formations_agree_with_analyze(path):
     table = cmg("analyze", path, "--segments", "/dev/stdout").stdout.splitlines()
     with Labels(path) as labels:
         assert [
-            (episode.name, *map(str, segment)) for episode in labels for segment in episode.segments()
+            (each.name, *map(str, segment)) for each in labels for segment in each.segments()
         ] == [tuple(row[1:5]) for row in csv.reader(table[1:])]
         episode = labels.episode(-1)
         start, _, formation = episode.segments()[3]

@@ -17,8 +17,9 @@ function decodeGaps(text, least) {
 }
 
 function decodePlot(group) {
-  const decode = ({ name, low, high }, least) => ({
+  const decode = ({ name, features, low, high }, least) => ({
     name,
+    features,
     low: decodeGaps(low, least.low),
     high: decodeGaps(high || low, least.high),
   });
@@ -90,9 +91,10 @@ function drawPlot(plot, timeline, frame, top) {
     });
   });
   const viewBox = [box.x, box.y, box.width, box.height].join(" ");
-  const legend = plot
-    .slice(1)
-    .map(({ name }, i) => svg("tspan", { dx: 12, fill: colourAtIndex(i + 1) }, name));
+  const legend = plot.slice(1).map(({ features }, i) => {
+    const text = features.filter((feature) => feature !== "boundary").join("–");
+    return svg("tspan", { dx: 12, fill: colourAtIndex(i + 1) }, text);
+  });
   return [
     svg(
       "text",
@@ -128,6 +130,9 @@ function curvesNote(timeline) {
   const plots = plotsOf(curves).length;
   return [
     "Black is each pair's least gap.",
+    report.summary.level === "band"
+      ? " Colours are its templates, where they differ from that."
+      : "",
     plots < curves.pairs ? ` Shown: the ${plots} of ${curves.pairs} pairs that come closest.` : "",
     curves.step > 1 ? ` Each point spans ${counted(curves.step, "row")}.` : "",
     report.summary.maxGap ? ` Gaps are clipped at ${rough(1000 * report.summary.maxGap)} mm.` : "",

@@ -31,7 +31,7 @@ function loadReport() {
   const data = JSON.parse(byId("data").textContent);
   data.formationById = new Map(data.formations.map((formation) => [formation.id, formation]));
   data.formations.forEach((formation, rank) => {
-    formation.colour = FORMATION_COLOURS[rank] || OTHER_COLOUR;
+    formation.colour = FORMATION_COLOURS[rank] || `hsl(${(137.5 * rank) % 360}, 35%, 78%)`;
     formation.share = formation.rows / data.summary.validRows;
     formation.picture = { missing: "it was left out to keep the report small" };
   });

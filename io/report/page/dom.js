@@ -43,7 +43,11 @@ function whole(count) {
 }
 
 function counted(count, noun) {
-  return `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+  return countFigure(count, noun).join(" ");
+}
+
+function countFigure(count, noun) {
+  return [whole(count), count === 1 ? noun : `${noun}s`];
 }
 
 function rough(value) {

@@ -37,6 +37,10 @@ function spanBox(frame, start, stop, height) {
   return { x, y: 0.5, width: Math.max(end - x, 1), height };
 }
 
+function readout(timeline, row) {
+  return [`Row ${row}`, ...gapsAt(timeline, row)].join(" · ");
+}
+
 // Moving reads the gaps, a click selects a segment, and a drag zooms in.
 function followPointer(chart, timeline, frame, height) {
   const cursor = chart.appendChild(svg("rect", { class: "cursor" }));
@@ -53,7 +57,7 @@ function followPointer(chart, timeline, frame, height) {
   chart.onpointermove = (event) => {
     const row = frame.rowAt(xAt(event));
     fill(cursor, spanBox(frame, ...rowsUpTo(event), height), []);
-    put("readout", [`Row ${row}`, ...gapsAt(timeline, row)].join(" · "));
+    put("readout", readout(timeline, row));
   };
   chart.onpointercancel = () => (pressed = null);
   chart.onpointerup = (event) => {
@@ -69,7 +73,8 @@ function shellWord(word) {
 
 function selectionNote(timeline, segment) {
   const { row } = state;
-  const command = `cmg-batch show ${shellWord(report.summary.file)} --episode ${timeline.episode} --row ${row}`;
+  const file = shellWord(report.summary.file);
+  const command = `cmg-batch show ${file} --episode ${timeline.episode} --row ${row}`;
   if (!segment)
     return timeline.stop > timeline.start ? `Row ${row} is invalid.` : "It has no rows.";
   const seconds = segment.seconds === null ? "" : `, ${rough(segment.seconds)} s`;
@@ -117,7 +122,7 @@ function drawEpisode() {
     "episode",
     html("p", { id: "selection" }, selectionNote(timeline, segment)),
     chart,
-    html("p", { id: "readout", class: "hint" }),
+    html("p", { id: "readout", class: "hint" }, readout(timeline, state.row)),
     html("p", { class: "hint" }, curvesNote(timeline), cut, deep),
   );
 }

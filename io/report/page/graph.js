@@ -1,6 +1,6 @@
 // The formation graph: a card for each formation and an arrow for each transition.
 
-const CARD_LINES = 4;
+const CARD_LINES = 6;
 const SHORT_LINE = 22; // characters that fit the narrowest card
 const GUTTER = [58, 50];
 
@@ -18,9 +18,16 @@ function memberLines(formation) {
   });
 }
 
+// When they do not all fit, the members that tell this formation from the others come first.
 function cardLines(formation) {
+  const texts = [...memberLines(formation)];
+  if (texts.length > CARD_LINES) {
+    const others = report.formations.slice(0, 20).flatMap(memberLines);
+    const uses = groupBy([...others, ...texts], (text) => text);
+    texts.sort((a, b) => uses.get(a).length - uses.get(b).length);
+  }
   const lines = [];
-  for (const text of memberLines(formation)) {
+  for (const text of texts) {
     const joined = `${lines[lines.length - 1]},  ${text}`;
     if (lines.length > 0 && joined.length <= SHORT_LINE) lines[lines.length - 1] = joined;
     else lines.push(text);
@@ -75,7 +82,6 @@ function drawArrow(transition, line, weight, labelled) {
   const wing = times([-along[1], along[0], 0], 3 + width);
   const head = [tip, plus(base, wing), minus(base, wing)].map(([x, y]) => `${x},${y}`).join(" ");
   points.push(base);
-  const [a, b] = points.length > 2 ? points.slice(1, 3) : points;
   const d = roundedPath(points);
   const choose = () => selectSubject(transition);
   const edge = svg(
@@ -92,16 +98,21 @@ function drawArrow(transition, line, weight, labelled) {
     svg("path", { class: "grip", d }),
     svg("path", { class: "stroke", d, "stroke-width": width }),
     svg("polygon", { class: "head", points: head }),
-    labelled &&
-      arrowLabel(transition.count, times(plus(a, b), 0.5), a[0] !== b[0] && points.length === 2),
+    labelled && arrowLabel(transition.count, points),
   );
   edge.subject = transition;
   return edge;
 }
 
-function arrowLabel(count, [x, y], above) {
+// Beside a straight arrow, or on the first lane of a bent one.
+function arrowLabel(count, points) {
+  const [a, b] = points.length > 2 ? points.slice(1, 3) : points;
+  const [x, y] = times(plus(a, b), 0.5);
   const text = count.toLocaleString("en-US", { notation: "compact" });
-  return svg("text", { x, y: above ? y - 6 : y + 4 }, text);
+  if (points.length > 2) return svg("text", { x, y: y + 4 }, text);
+  if (a[1] === b[1]) return svg("text", { x, y: y - 6 }, text);
+  const side = Math.sign(a[1] - b[1]);
+  return svg("text", { x: x + side * (6 + 3.5 * text.length), y: y + 4 }, text);
 }
 
 function changesOf({ made, broken }) {
@@ -112,12 +123,13 @@ function graphNote(formations, transitions) {
   const { summary } = report;
   const share = formations.reduce((sum, formation) => sum + formation.share, 0);
   if (formations.length === summary.formations && transitions.length === summary.transitions) {
-    return "Cards give each formation's share of the rows, and arrows how often one led to the next.";
+    return "Cards give shares of the rows, and arrows how often one formation led to another.";
   }
+  const advice = summary.level === "body" ? "A higher --min-rows" : "--min-rows or --level body";
   return (
     `The ${whole(formations.length)} commonest of ${counted(summary.formations, "formation")}, ` +
     `with ${percent(share)} of the rows, and ${whole(transitions.length)} of ` +
-    `${counted(summary.transitions, "transition")}. --min-rows or --level body gives a simpler graph.`
+    `${counted(summary.transitions, "transition")}. ${advice} gives a simpler graph.`
   );
 }
 

@@ -49,8 +49,8 @@ function placeCards(formations, transitions, columns) {
   return new Map(slots.map((id, slot) => [id, snakeCell(slot, columns)]));
 }
 
-// A route is a list of tracks, which run along y and along x in turn. A track is a port on a side of
-// a card, or a lane in a gutter. `at` is its place across its own direction, set by spreadTracks.
+// A route is a list of tracks, which run along y and along x in turn. A track is a port on a card's
+// side, or a lane in a gutter. `at` is its place across its own direction, set by spreadTracks.
 function planRoute(a, b, grid) {
   const [down, across] = [b.row - a.row, b.column - a.column];
   const port = (cell, axis, sign, other) => {

@@ -77,8 +77,8 @@ function formationPanel(formation, width) {
       { class: "figures" },
       figures([
         [percent(formation.share), "of rows"],
-        [whole(formation.segments), "segments"],
-        [whole(formation.episodes), "episodes"],
+        countFigure(formation.segments, "segment"),
+        countFigure(formation.episodes, "episode"),
         ...dwell,
       ]),
     ),
@@ -109,8 +109,8 @@ function transitionPanel(transition, width) {
       "dl",
       { class: "figures" },
       figures([
-        [whole(transition.count), "times"],
-        [whole(transition.episodes), "episodes"],
+        countFigure(transition.count, "time"),
+        countFigure(transition.episodes, "episode"),
         [percent(transition.count / ends[0].segments), `of #${transition.from}'s segments end so`],
       ]),
     ),

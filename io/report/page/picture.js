@@ -56,7 +56,7 @@ function paintOutline(context, points, { colour, opacity, width }) {
 function paintPicture(canvas, picture, view) {
   const stage = stageOf(picture);
   const camera = makeCamera(stage, view, canvas.width, canvas.height);
-  const context = canvas.getContext("2d");
+  const context = canvas.getContext("2d", { willReadFrequently: true });
   const width = 2 + canvas.height / 200;
   paintSolids(context, stage, camera);
   context.lineJoin = "round";

@@ -24,24 +24,31 @@ function makeCamera(stage, view, width, height) {
   return { project, toward, light, width, height };
 }
 
+// Where a row of pixels enters and leaves a convex polygon.
+function spanAt(corners, y) {
+  const span = { left: Infinity, right: -Infinity };
+  for (let i = 0; i < corners.length; i++) {
+    const a = corners[i];
+    const b = corners[(i + 1) % corners.length];
+    if (a[1] <= y === b[1] <= y) continue;
+    const x = a[0] + ((y - a[1]) * (b[0] - a[0])) / (b[1] - a[1]);
+    span.left = Math.min(span.left, x);
+    span.right = Math.max(span.right, x);
+  }
+  return span;
+}
+
+// Faces have three or four corners.
 function fillFace(layer, camera, corners, index) {
-  const [origin] = corners;
-  const normal = corners
-    .slice(2)
-    .map((corner, i) => cross(minus(corners[i + 1], origin), minus(corner, origin)))
-    .reduce(plus);
+  const origin = corners[0];
+  const normal = cross(minus(corners[2], origin), minus(corners[corners.length - 1], corners[1]));
   if (Math.abs(normal[2]) < 1e-9) return;
   const heights = corners.map((corner) => corner[1]);
   const last = Math.min(Math.max(...heights), camera.height - 1);
   for (let y = Math.max(Math.ceil(Math.min(...heights)), 0); y <= last; y++) {
-    let [left, right] = [Infinity, -Infinity];
-    corners.forEach((a, i) => {
-      const b = corners[(i + 1) % corners.length];
-      if (a[1] <= y === b[1] <= y) return;
-      const x = a[0] + ((y - a[1]) * (b[0] - a[0])) / (b[1] - a[1]);
-      [left, right] = [Math.min(left, x), Math.max(right, x)];
-    });
-    for (let x = Math.max(Math.ceil(left), 0); x <= Math.min(right, camera.width - 1); x++) {
+    const { left, right } = spanAt(corners, y);
+    const end = Math.min(right, camera.width - 1);
+    for (let x = Math.max(Math.ceil(left), 0); x <= end; x++) {
       const slope = normal[0] * (x - origin[0]) + normal[1] * (y - origin[1]);
       const nearness = origin[2] - slope / normal[2];
       const pixel = y * camera.width + x;
@@ -73,9 +80,10 @@ function rasterize(solids, camera) {
 }
 
 function isCrease(layer, pixel, other) {
+  if (other >= layer.face.length || layer.face[pixel] === layer.face[other]) return false;
   const a = layer.faces[layer.face[pixel]];
   const b = layer.faces[layer.face[other]];
-  return b !== undefined && a !== b && (a.solid !== b.solid || dot(a.normal, b.normal) < 0.8);
+  return a.solid !== b.solid || dot(a.normal, b.normal) < 0.8;
 }
 
 function colourAt(layer, pixel, width) {
@@ -99,12 +107,12 @@ function paintSolids(context, stage, camera) {
     camera,
   );
   const image = context.createImageData(camera.width, camera.height);
-  image.data.fill(255);
+  const bytes = image.data.fill(255);
   for (let pixel = 0; pixel < solids.face.length; pixel++) {
     const behind = colourAt(solids, pixel, camera.width);
     const veiled = ghosts.nearness[pixel] > solids.nearness[pixel];
     const front = veiled ? colourAt(ghosts, pixel, camera.width) : behind;
-    for (let i = 0; i < 3; i++) image.data[4 * pixel + i] = 0.45 * front[i] + 0.55 * behind[i];
+    for (let i = 0; i < 3; i++) bytes[4 * pixel + i] = 0.45 * front[i] + 0.55 * behind[i];
   }
   context.putImageData(image, 0, 0);
 }

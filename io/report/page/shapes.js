@@ -1,6 +1,6 @@
 // Every shape as the faces of a convex solid in its own frame: { points, normal, name }.
 
-const ROUND_STEPS = 32;
+const ROUND_STEPS = 24;
 
 function boxFaces(half) {
   return range(6).map((index) => {
@@ -131,7 +131,7 @@ function planeFace(solid, around) {
   const normal = solid.turn([0, 0, 1]);
   const foot = minus(around.centre, times(normal, dot(normal, minus(around.centre, solid.centre))));
   const points = boxFaces([1, 1, 0])[4].points.map((corner) =>
-    plus(foot, times(solid.turn(corner), 6 * around.radius)),
+    plus(foot, times(solid.turn(corner), 200 * around.radius)),
   );
   return { points, normal };
 }

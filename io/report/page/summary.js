@@ -82,8 +82,8 @@ function drawSummary() {
   document.title = `${name}: contact formations`;
   put("title", `Contact formations of ${name}`);
   put("settings", settingsText(summary));
-  const totals = ["rows", "episodes", "formations", "transitions", "segments"];
-  put("totals", figures(totals.map((key) => [whole(summary[key]), key])));
+  const totals = ["row", "episode", "formation", "transition", "segment"];
+  put("totals", figures(totals.map((noun) => countFigure(summary[`${noun}s`], noun))));
   put("formations", formationTable());
   put("standouts", report.standouts.map(standoutItem));
   if (report.standouts.length === 0) {
@@ -97,6 +97,6 @@ function drawSummary() {
   );
   put(
     "footer",
-    `Made by cmg-batch ${summary.version}. Its analyze command, with --json and --segments, lists every formation, transition and segment.`,
+    `Made by cmg-batch ${summary.version}. Its options --json and --segments leave nothing out.`,
   );
 }

@@ -1,0 +1,6 @@
+"""These tests make their files with the helpers of the end-to-end tests."""
+
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))

@@ -1,0 +1,81 @@
+"""The data in a report. tests/browser has the tests of what the page does with it."""
+
+import json
+import re
+
+import h5py
+import numpy as np
+import pytest
+
+from harness import cmg, read_labels
+from scenarios import (
+    ODD_NAMES, flickering_boxes, hopping_ball, labelled, oddly_named, restless_balls
+)
+
+
+def report_of(path, *options):
+    page = path.with_suffix(".html")
+    cmg("report", path, "-o", page, *options)
+    text = page.read_text(encoding="utf-8")
+    return text, json.loads(re.search('type="application/json">(.*?)</script>', text, re.S)[1])
+
+
+def test_timelines_are_the_segments_and_each_picture_is_of_a_row_in_its_formation(tmp_path):
+    source = flickering_boxes(tmp_path / "boxes.h5", [300, 0, 400], seed=5)
+    options = ["--level", "body", "--min-rows", 3, "--segments", tmp_path / "s.csv"]
+    _, data = report_of(labelled(source), *options)
+    table = [line.split(",")[1:5] for line in (tmp_path / "s.csv").read_text().splitlines()[1:]]
+    segments = [(name, *map(int, numbers)) for name, *numbers in table]
+    assert segments == [
+        (line["title"], *line["segments"][i:i + 3])
+        for line in data["timelines"]
+        for i in range(0, len(line["segments"]), 4)
+    ]
+    assert len(data["pictures"]) == len(data["formations"]) > 5
+    with h5py.File(source) as file:
+        for picture in data["pictures"]:
+            title, row = picture["place"]["title"], picture["place"]["row"]
+            found = [s[3] for s in segments if s[0] == title and s[1] <= row < s[2]]
+            assert found == [picture["formation"]]
+            np.testing.assert_allclose(picture["poses"][1:], file[title]["pose"][row], atol=1e-6)
+
+
+def test_a_formation_without_an_example_is_drawn_from_the_input_while_that_is_there(tmp_path):
+    # All rows have one band, so there is one example, and a new threshold makes two formations.
+    source = hopping_ball(tmp_path / "ball.h5", {"a": [0.002] * 5 + [0.5] * 5})
+    path = labelled(source)
+    pictures = report_of(path, "--epsilon-on", 0.003)[1]["pictures"]
+    assert [picture["poses"][0][2] for picture in pictures] == pytest.approx([0.6, 0.102])
+    for spoil in (lambda: hopping_ball(source, {"a": [1] * 11}), source.unlink):
+        spoil()
+        pictures = report_of(path, "--epsilon-on", 0.003)[1]["pictures"]
+        assert sorted("missing" in picture for picture in pictures) == [False, True]
+
+
+def test_names_cannot_leave_the_data_and_nothing_is_fetched(tmp_path):
+    text, data = report_of(labelled(oddly_named(tmp_path)), "--level", "body")
+    assert text.count("</script>") == text.count("<script") == 2 and "<img" not in text
+    assert data["formations"][-1]["members"] == [f"{name}-floor" for name in ODD_NAMES]
+    assert set(re.findall(r"https?://[^\"]*", text)) == {"http://www.w3.org/2000/svg"}
+
+
+@pytest.mark.parametrize("lengths, name", [([12000] + [30] * 1500, "b"), ([9] * 2100, "<" * 250)])
+def test_a_huge_report_stays_under_5_mb(tmp_path, lengths, name):
+    path = labelled(restless_balls(tmp_path / "balls.h5", lengths, name))
+    text, data = report_of(path)
+    assert 2e6 < len(text.encode()) < 5e6
+    assert data["summary"]["formations"] == len(read_labels(path)["formation_count"]) > 10000
+    for kind in ("formations", "pictures", "timelines", "curves"):
+        assert len(data[kind]) >= 10
+    listed = {formation["id"] for formation in data["formations"]}
+    assert {t[end] for t in data["transitions"] for end in ("from", "to")} <= listed
+
+
+def test_an_example_next_to_a_transition_gives_way_to_the_input(tmp_path):
+    source = hopping_ball(tmp_path / "ball.h5", {"a": [1] * 100 + [0] * 100})
+    path = labelled(source)
+    with h5py.File(path, "r+") as file:
+        file["internal/example_row"][:] = [99, 130]
+    assert [picture["place"]["row"] for picture in report_of(path)[1]["pictures"]] == [50, 130]
+    source.unlink()
+    assert [picture["place"]["row"] for picture in report_of(path)[1]["pictures"]] == [99, 130]
