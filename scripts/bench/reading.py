@@ -106,13 +106,14 @@ def analyze(bench: Bench) -> None:
     labels = labels_of(source)
     # A new threshold makes it read the gaps. No float32 lies between this one and the labels' own,
     # so the formations are still the stored ones.
-    thresholds = ["--epsilon-off", "0.0010000000001"]
-    for what, options in (("formation", []), ("gap", thresholds)):
+    options: dict[str, list[str]]
+    options = {"formation": [], "gap": ["--epsilon-off", "0.0010000000001"]}
+    for what in ("formation", "gap"):
         names = [what, "status", "time"]
         with on_cores(1):
             ours, small, large = in_turn(
                 bench.repeats(5),
-                lambda: run(PROGRAM, "analyze", labels, "--json", *options),
+                lambda: run(PROGRAM, "analyze", labels, "--json", *options[what]),
                 timed(lambda: stream(labels, names, BUFFER_BYTES)),
                 timed(lambda: stream(labels, names, 8 * BUFFER_BYTES)),
             )
