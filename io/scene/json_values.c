@@ -32,6 +32,8 @@ static const char *remedy(const json_error_t *fault) {
     if (json_error_code(fault) == json_error_numeric_overflow || strstr(fault->text, "'NaN'") ||
         strstr(fault->text, "'Infinity'") || strstr(fault->text, "'-'"))
         return "give a finite number";
+    if (json_error_code(fault) == json_error_null_character)
+        return "take the zero character out";
     if (json_error_code(fault) == json_error_premature_end_of_input)
         return "the scene is empty or cut short, so give all of it";
     return "a scene is plain JSON, with double quotes, no comments and no trailing commas";
