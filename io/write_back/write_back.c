@@ -60,7 +60,10 @@ static bool begin(rewrite *work, const cmg_shard_episodes *shard, cmg_error *err
     if (!cmg_replacement_begin(&work->replacement, shard->file->real_path, error))
         return false;
     work->original = cmg_h5_open(shard->file->real_path, error);
-    return work->original >= 0 && check_stamp(work, shard->file, error);
+    if (work->original < 0)
+        return false;
+    cmg_limit_metadata_cache(work->original);
+    return check_stamp(work, shard->file, error);
 }
 
 static void end(rewrite *work) {
@@ -89,6 +92,7 @@ bool cmg_check_write_back(const cmg_shard_episodes *shard, bool *linked, cmg_err
 
 static bool put_labels(hid_t file, const cmg_shard_episodes *shard, const cmg_label_file *labels,
                        const receipt *record, cmg_go_on *go_on, cmg_error *error) {
+    cmg_limit_metadata_cache(file);
     if (!cmg_drop_label_groups(file, error))
         return false;
     hid_t tables = cmg_require_label_group(file, "/");
