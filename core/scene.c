@@ -34,8 +34,9 @@ cmg_scene *cmg_scene_new(cmg_error *error) {
     cmg_scene *scene = cmg_allocate(1, sizeof *scene, error);
     if (!scene)
         return NULL;
-    if (!cmg_reserve(&scene->first_shape, &scene->first_shape_capacity, 1, sizeof(int), error)) {
-        free(scene);
+    if (!cmg_reserve(&scene->first_shape, &scene->first_shape_capacity, 1, sizeof(int), error) ||
+        !cmg_formations_init(&scene->shape_keys, 64, error)) {
+        cmg_scene_free(scene);
         return NULL;
     }
     scene->first_shape[0] = 0;
@@ -57,6 +58,7 @@ void cmg_scene_free(cmg_scene *scene) {
     free(scene->first_shape);
     free(scene->shapes);
     free(scene->pairs);
+    cmg_formations_free(&scene->shape_keys);
     free(scene);
 }
 
@@ -134,6 +136,14 @@ static bool check_shape(cmg_shape *shape, cmg_error *error) {
            check_coordinates(shape->offset.position, 3, "offset", error);
 }
 
+/* Of a shape's name in the last body. */
+static uint64_t shape_key(const cmg_scene *scene, const char *name) {
+    uint64_t key = cmg_mix((uint64_t)scene->body_count);
+    for (; *name; name++)
+        key = cmg_mix(key + (unsigned char)*name);
+    return key;
+}
+
 /* The append functions copy what is already checked, and take over `name`. */
 static bool append_body(cmg_scene *scene, cmg_body body, char *name, cmg_error *error) {
     size_t count = (size_t)scene->body_count + 1;
@@ -152,7 +162,8 @@ static bool append_body(cmg_scene *scene, cmg_body body, char *name, cmg_error *
 static bool append_shape(cmg_scene *scene, cmg_shape shape, char *name, cmg_error *error) {
     size_t count = (size_t)scene->shape_count + 1;
     bool ok =
-        name && cmg_reserve(&scene->shapes, &scene->shape_capacity, count, sizeof shape, error);
+        name && cmg_reserve(&scene->shapes, &scene->shape_capacity, count, sizeof shape, error) &&
+        cmg_formations_add(&scene->shape_keys, &(uint64_t){shape_key(scene, name)}, 1, error) >= 0;
     double *vertices = NULL;
     if (ok && shape.type == CMG_CONVEX) {
         vertices = cmg_allocate((size_t)shape.vertex_count, sizeof(double[3]), error);
@@ -208,7 +219,9 @@ bool cmg_scene_add_shape(cmg_scene *scene, const cmg_shape *shape, cmg_error *er
         return false;
     int first = scene->first_shape[scene->body_count - 1];
     char *name = make_name(shape->name, "shape", scene->shape_count - first, error);
-    for (int i = first; name && i < scene->shape_count; i++) {
+    bool suspect =
+        name && cmg_formations_find(&scene->shape_keys, &(uint64_t){shape_key(scene, name)}) >= 0;
+    for (int i = first; suspect && i < scene->shape_count; i++) {
         if (strcmp(scene->shapes[i].name, name) == 0) {
             cmg_fail(error, "two shapes of one body are named \"%s\"; give each its own name",
                      name);

@@ -2,7 +2,7 @@
 #ifndef CMG_CORE_SCENE_H
 #define CMG_CORE_SCENE_H
 
-#include "core/error.h"
+#include "core/formation.h"
 
 typedef struct {
     int a, b;
@@ -16,6 +16,7 @@ struct cmg_scene {
     int body_count, shape_count, pair_count;
     bool lists_pairs; /* even an empty list replaces the default pairs */
     double epsilon_on, epsilon_pen;
+    cmg_formations shape_keys; /* a set of hashes, to find a doubled name without a search */
     size_t body_capacity, first_shape_capacity, shape_capacity, pair_capacity;
 };
 
