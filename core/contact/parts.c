@@ -6,6 +6,8 @@
  * The digits are never all zero, so no two parts share a number. */
 enum { BOX_BASE = CMG_PART_FACE, RECTANGLE_BASE = BOX_BASE + 26, PART_COUNT = RECTANGLE_BASE + 9 };
 
+_Static_assert(CMG_CONTACT_CODES >= PART_COUNT * PART_COUNT, "every pair of parts needs a code");
+
 typedef enum { BOUNDARY, FACE, EDGE, VERTEX, KIND_COUNT } part_kind;
 
 typedef struct {
