@@ -19,9 +19,11 @@ typedef struct {
 bool cmg_document_read(const cmg_mjcf *mjcf, cmg_document *document, cmg_error *error);
 void cmg_document_free(cmg_document *document);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `child` is being declared */
 #define CMG_EACH_CHILD(child, parent)                                                              \
     for (xmlNode *child = xmlFirstElementChild(parent); (child);                                   \
          (child) = xmlNextElementSibling(child))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 bool cmg_element_is(const xmlNode *element, const char *name);
 /* Whether `word` is among the words of `list`, which single spaces divide. */
