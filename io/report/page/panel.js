@@ -71,7 +71,7 @@ function formationPanel(formation, width) {
     turnablePictureOf(formation, width, 0.56 * width),
     !picture.missing && pictureLegend(picture),
     !picture.missing && html("p", { class: "hint" }, placeLink(picture.place), ". Drag to turn."),
-    html("p", {}, memberChips(formation)),
+    html("p", { class: "members" }, memberChips(formation)),
     html(
       "dl",
       { class: "figures" },

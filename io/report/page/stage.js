@@ -60,6 +60,17 @@ function featureCorners(solids, feature) {
   return null;
 }
 
+// Each once, and not a face such as a table's top, which would tint the whole picture.
+function namedFeatures(picture, solidsOf, bounds) {
+  const named = picture.contacts
+    .filter((contact) => contact.length === 4)
+    .flatMap((contact) => [0, 1].map((side) => [contact[side], contact[2 + side]]));
+  return [...groupBy(named, String).values()]
+    .map(([[body, feature]]) => featureCorners(solidsOf[body], feature))
+    .filter((corners) => corners !== null)
+    .filter((corners) => corners.length <= 2 || boundsOf(corners).radius < 2 * bounds.radius);
+}
+
 // The smaller body of each contact, and the larger too unless it is scenery such as a table.
 function framedSolids(solids, patches) {
   const touching = patches.flatMap(({ small, large }) =>
@@ -103,10 +114,6 @@ function buildStage(picture) {
   const solids = solidsOf.flat();
   const pairs = [...groupBy(picture.contacts, ([a, b]) => `${a} ${b}`).values()];
   const patches = pairs.flatMap(([[a, b]]) => patchesBetween(solidsOf[a], solidsOf[b]));
-  const features = picture.contacts
-    .filter((contact) => contact.length === 4)
-    .flatMap((contact) => [0, 1].map((i) => featureCorners(solidsOf[contact[i]], contact[2 + i])))
-    .filter((corners) => corners !== null);
 
   const framed = [...new Set(framedSolids(solids, patches))].flatMap((solid) => solid.points);
   const focus =
@@ -120,6 +127,7 @@ function buildStage(picture) {
   for (const solid of solids) {
     if (solid.shape.type === "plane") solid.faces = [planeFace(solid, bounds)];
   }
+  const features = namedFeatures(picture, solidsOf, bounds);
   const touching = new Set(picture.contacts.flatMap(([a, b]) => [a, b]));
   return { solids, patches, features, focus, bounds, touching };
 }
