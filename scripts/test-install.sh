@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds a fresh clone of the last commit, installs it into a prefix and from a .deb, removes the
 # clone, and uses what was installed. It needs root, and removes the package again.
+# Arguments go to CMake.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -24,7 +25,7 @@ trap clean_up EXIT
 
 git clone --quiet "$ROOT" "$work/clone"
 # A compiler cache, if one is in use, can then serve the clone from the main build's objects.
-CCACHE_BASEDIR=$work/clone ROOT=$work/clone build "$work/clone/build" all -DCMG_TESTS=OFF
+CCACHE_BASEDIR=$work/clone ROOT=$work/clone build "$work/clone/build" all -DCMG_TESTS=OFF "$@"
 cmake --install "$work/clone/build" --prefix "$work/a prefix" >/dev/null
 (cd "$work/clone/build" && cpack -B "$work")
 rm -rf "$work/clone"
