@@ -122,6 +122,8 @@ static bool print_facts(const cmg_arguments *arguments, const cmg_dataset *datas
     cmg_fact(&facts, "bodies", "%d, with %s", catalog->scene->body_count,
              cmg_counted(catalog->scene->shape_count, "shape").text);
     cmg_add_list_facts(&facts, "skipped", &dataset->skipped);
+    if (dataset->skipped.count > 0)
+        cmg_fact(&facts, "", "Their contacts will be missing; --mesh-dir says where meshes are.");
     cmg_fact(&facts, "catalog", "%s in %s", cmg_counted(catalog->template_count, "template").text,
              cmg_counted(catalog->pair_count, "pair").text);
     cmg_add_band_facts(&facts, catalog->epsilon_on, catalog->epsilon_pen, catalog->max_gap);
