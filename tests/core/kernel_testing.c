@@ -98,10 +98,10 @@ cmg_shape shape_of(const polytope *shape) {
 }
 
 polytope polytope_of(const cmg_shape *shape, bool split, const double pose[7]) {
-    static const polytope_kind kinds[] = {[CMG_SPHERE] = POLYTOPE_SPHERE,
-                                          [CMG_BOX] = POLYTOPE_BOX,
-                                          [CMG_RECTANGLE] = POLYTOPE_RECTANGLE,
-                                          [CMG_PLANE] = POLYTOPE_PLANE};
+    static const polytope_kind kinds[CMG_SHAPE_TYPE_COUNT] = {[CMG_SPHERE] = POLYTOPE_SPHERE,
+                                                              [CMG_BOX] = POLYTOPE_BOX,
+                                                              [CMG_RECTANGLE] = POLYTOPE_RECTANGLE,
+                                                              [CMG_PLANE] = POLYTOPE_PLANE};
     polytope result = {.kind = kinds[shape->type], .split = split};
     memcpy(result.size, shape->half_extents, sizeof result.size);
     if (shape->type == CMG_SPHERE)

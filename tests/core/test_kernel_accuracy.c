@@ -264,7 +264,11 @@ static void negating_a_quaternion_changes_no_bit(void **state) {
 }
 
 #define ARRANGED(title, ...)                                                                       \
-    { .name = (title), .test_func = matches_reference, .initial_state = &(arrangement){__VA_ARGS__} }
+    {                                                                                              \
+        .name = (title), .test_func = matches_reference, .initial_state = &(arrangement) {         \
+            __VA_ARGS__                                                                            \
+        }                                                                                          \
+    }
 
 int main(void) {
     const struct CMUnitTest tests[] = {

@@ -84,35 +84,36 @@ CMG_INLINE floats box_root(const edge_set *edges, const floats pull[3]) {
                       root_beside(edges, high, edges->centre + spread));
 }
 
-/* From a corner of A to B's centre, along B's axes. `to_b` is that from A's centre, and `side` is 1
- * where the corner is at the negative end of A's axis. */
-CMG_INLINE void corner_to_b(const box_pair *pair, const int side[3], const floats to_b[3],
-                            floats result[3]) {
+/* From each corner of A to B's centre, along B's axes. Bit k of a corner's number is set at the
+ * negative end of A's axis k. */
+CMG_INLINE void corners_to_b(const box_pair *pair, floats to_b[8][3]) {
     UNROLLED
     for (int m = 0; m < 3; m++) {
-        result[m] = to_b[m];
+        floats from_centre = dot(pair->centre, pair->axes[m]);
         UNROLLED
-        for (int k = 0; k < 3; k++) {
-            floats along = pair->axes[m][k] * pair->half_a[k];
-            result[m] = side[k] ? result[m] + along : result[m] - along;
+        for (int corner = 1; corner < 8; corner++) {
+            floats sum = from_centre;
+            UNROLLED
+            for (int k = 0; k < 3; k++) {
+                floats along = pair->axes[m][k] * pair->half_a[k];
+                sum = corner >> k & 1 ? sum + along : sum - along;
+            }
+            to_b[corner][m] = sum;
         }
     }
 }
 
 /* Lowers the squared distances of the four faces that the edges along k bound. Each step is taken
  * for all four edges before the next, so that the processor always has independent work. */
-CMG_INLINE void lower_by_edges(const box_pair *pair, int spans, int k, const floats to_b[3],
+CMG_INLINE void lower_by_edges(const box_pair *pair, int spans, int k, floats to_b[8][3],
                                floats squared[3][2]) {
+    static const int starts[3][4] = {{1, 5, 3, 7}, {2, 3, 6, 7}, {4, 6, 5, 7}};
     edge_set edges = edges_along(pair, k);
-    floats from_edge[4][3], t[4], distance[4];
+    const floats *from_edge[4];
+    floats t[4], distance[4];
     UNROLLED
-    for (int edge = 0; edge < 4; edge++) {
-        int side[3];
-        side[k] = 1;
-        side[(k + 1) % 3] = edge / 2;
-        side[(k + 2) % 3] = edge % 2;
-        corner_to_b(pair, side, to_b, from_edge[edge]);
-    }
+    for (int edge = 0; edge < 4; edge++)
+        from_edge[edge] = to_b[starts[k][edge]];
     UNROLLED
     for (int edge = 0; edge < 4; edge++) {
         floats pull[3];
@@ -141,7 +142,8 @@ CMG_INLINE void lower_by_edges(const box_pair *pair, int spans, int k, const flo
 }
 
 /* The squared distances from the two faces across axis k to the vertex of B that reaches furthest
- * toward them. If it is nearest to the inside of a face, all of B lies on that side of A. */
+ * toward them, or infinity if it is not straight above them. If B is nearest to the inside of a
+ * face, all of it lies on one side of A, so no other vertex can matter. */
 CMG_INLINE void vertex_distances_squared(const box_pair *pair, int spans, int k,
                                          floats squared[2]) {
     int i = (k + 1) % 3, j = (k + 2) % 3;
@@ -154,22 +156,26 @@ CMG_INLINE void vertex_distances_squared(const box_pair *pair, int spans, int k,
         for (int axis = 0; axis < 3; axis++)
             vertex[axis] -= step * pair->axes[m][axis];
     }
-    floats aside =
-        square(excess(vertex[i], pair->half_a[i])) + square(excess(vertex[j], pair->half_a[j]));
-    squared[0] = square(vertex[k] - pair->half_a[k]) + aside;
-    squared[1] = square(vertex[k] + pair->half_a[k]) + aside;
+    ints facing =
+        (magnitude(vertex[i]) <= pair->half_a[i]) & (magnitude(vertex[j]) <= pair->half_a[j]);
+    squared[0] = squared[1] = splat(INFINITY);
+    if (any_lane(facing)) {
+        squared[0] = choose(facing, square(vertex[k] - pair->half_a[k]), squared[0]);
+        squared[1] = choose(facing, square(vertex[k] + pair->half_a[k]), squared[1]);
+    }
 }
 
 /* By A's axis, and then by its positive and negative end: the order of the faces. */
 CMG_INLINE void face_distances_squared(const box_pair *pair, int spans, const bool wanted[3],
                                        floats squared[3][2]) {
-    floats to_b[3];
+    floats to_b[8][3];
+    corners_to_b(pair, to_b);
     UNROLLED
-    for (int k = 0; k < 3; k++) {
-        to_b[k] = dot(pair->centre, pair->axes[k]);
+    for (int k = 0; k < 3; k++)
         vertex_distances_squared(pair, spans, k, squared[k]);
-    }
-    UNROLLED
+        /* Unrolled, the work on a tile would outgrow the processor's cache of decoded instructions.
+         */
+#pragma GCC unroll 1
     for (int k = 0; k < 3; k++)
         if (wanted[k])
             lower_by_edges(pair, spans, k, to_b, squared);

@@ -6,28 +6,34 @@
 #include "core/kernels/lanes/box_queue.h"
 #include "core/kernels/lanes/kernels.h"
 
-/* A pair that is missing here is looked up the other way round. Only two boxes both have several
- * features, so exchanging the shapes never reorders their gaps. */
-static gap_kernel *const KERNELS[CMG_SHAPE_TYPE_COUNT][CMG_SHAPE_TYPE_COUNT] = {
-    [CMG_SPHERE][CMG_SPHERE] = CMG_PER_ISA(cmg_sphere_sphere),
-    [CMG_BOX][CMG_SPHERE] = CMG_PER_ISA(cmg_box_sphere),
-    [CMG_BOX][CMG_BOX] = CMG_PER_ISA(cmg_box_box),
-    [CMG_BOX][CMG_RECTANGLE] = CMG_PER_ISA(cmg_box_rectangle),
-    [CMG_RECTANGLE][CMG_SPHERE] = CMG_PER_ISA(cmg_box_sphere),
-    [CMG_RECTANGLE][CMG_RECTANGLE] = CMG_PER_ISA(cmg_box_rectangle),
-    [CMG_PLANE][CMG_SPHERE] = CMG_PER_ISA(cmg_plane_sphere),
-    [CMG_PLANE][CMG_BOX] = CMG_PER_ISA(cmg_plane_box),
-    [CMG_PLANE][CMG_RECTANGLE] = CMG_PER_ISA(cmg_plane_box),
+/* A row also serves its pair the other way round: only two boxes both have several features, so
+ * exchanging the shapes never reorders their gaps. Pairs with no row go to cmg_convex_pair. */
+static const struct {
+    cmg_shape_type a, b;
+    gap_kernel *kernel;
+} KERNELS[] = {
+    {CMG_BOX, CMG_RECTANGLE, CMG_PER_ISA(cmg_box_rectangle)},
+    {CMG_BOX, CMG_SPHERE, CMG_PER_ISA(cmg_box_sphere)},
+    {CMG_BOX, CMG_BOX, CMG_PER_ISA(cmg_box_box)},
+    {CMG_RECTANGLE, CMG_RECTANGLE, CMG_PER_ISA(cmg_box_rectangle)},
+    {CMG_RECTANGLE, CMG_SPHERE, CMG_PER_ISA(cmg_box_sphere)},
+    {CMG_SPHERE, CMG_SPHERE, CMG_PER_ISA(cmg_sphere_sphere)},
+    {CMG_PLANE, CMG_BOX, CMG_PER_ISA(cmg_plane_box)},
+    {CMG_PLANE, CMG_RECTANGLE, CMG_PER_ISA(cmg_plane_box)},
+    {CMG_PLANE, CMG_SPHERE, CMG_PER_ISA(cmg_plane_sphere)},
 };
 
-CMG_INLINE bool run_kernel(const tile_lanes *tile, const shape_lanes *a, const shape_lanes *b,
-                           floats limit, floats *gaps) {
-    gap_kernel *kernel = KERNELS[a->plan->type][b->plan->type];
-    if (kernel)
-        return kernel(tile, a, b, limit, gaps);
-    kernel = KERNELS[b->plan->type][a->plan->type];
-    if (kernel)
-        return kernel(tile, b, a, limit, gaps);
+/* Processors predict this unrolled search better than one indirect call to many kernels. */
+static bool run_kernel(const tile_lanes *tile, const shape_lanes *a, const shape_lanes *b,
+                       floats limit, floats *gaps) {
+    cmg_shape_type type_a = a->plan->type, type_b = b->plan->type;
+    UNROLLED
+    for (size_t i = 0; i < sizeof KERNELS / sizeof *KERNELS; i++) {
+        if (type_a == KERNELS[i].a && type_b == KERNELS[i].b)
+            return KERNELS[i].kernel(tile, a, b, limit, gaps);
+        if (type_b == KERNELS[i].a && type_a == KERNELS[i].b)
+            return KERNELS[i].kernel(tile, b, a, limit, gaps);
+    }
     return CMG_PER_ISA(cmg_convex_pair)(tile, a, b, limit, gaps);
 }
 
