@@ -69,7 +69,7 @@ static cmg_shape_plan plan_shape(const cmg_catalog *catalog, int index) {
     }
     cmg_pose offset = cmg_compose_poses(&shape->offset, &centre);
     plan.offset = cmg_pose_frame(&offset);
-    plan.precise = shape->type == CMG_PLANE || !is_identity(&offset);
+    plan.shifted = shape->type == CMG_PLANE || !is_identity(&offset);
     bool iterated = shape->type == CMG_CYLINDER || shape->type == CMG_CONVEX;
     plan.tolerance = (float)(scale * (iterated ? CONVEX_TOLERANCE : TOLERANCE));
     return plan;
@@ -89,8 +89,8 @@ static void fill_plan(const cmg_catalog *catalog, cmg_tile_plan *plan) {
         if (!shape->paired)
             continue;
         body->paired = true;
-        body->precise |= shape->precise;
-        body->simple = !shape->precise && first_shape[1] - first_shape[0] == 1;
+
+        body->simple = !shape->shifted && first_shape[1] - first_shape[0] == 1;
         body->cutoff = fmaxf(body->cutoff, shape->cutoff);
         body->tolerance = fmaxf(body->tolerance, shape->tolerance);
     }

@@ -11,7 +11,7 @@ typedef struct {
     int first_feature; /* among its body's */
     int features;      /* six for a split box, otherwise one */
     bool paired;       /* it is in some shape pair */
-    bool precise;      /* placed in double: a plane, or a shape that is off its body's frame */
+    bool shifted;      /* it is off its body's frame, or a plane, whose normal is kept in double */
     /* The least box around the shape along its own axes: its half extents, its centre in the
      * shape's frame, and its pose in the body's. Only a convex shape is off centre. */
     float half[3];
@@ -24,8 +24,8 @@ typedef struct {
 } cmg_shape_plan;
 
 typedef struct {
-    bool paired, precise;    /* some shape of it is */
-    bool simple;             /* it is one shape, paired and not precise */
+    bool paired;             /* some shape of it is */
+    bool simple;             /* it is one shape, paired and not shifted */
     float cutoff, tolerance; /* the greatest of its shapes' */
 } cmg_body_plan;
 

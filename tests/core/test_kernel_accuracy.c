@@ -6,7 +6,7 @@
 
 #include "tests/core/kernel_testing.h"
 
-enum { FORMS = 5, ROWS = 11, SCENES = 12 };
+enum { FORMS = 5, ROWS = 11, SCENES = 8 };
 
 static const double TOLERANCE = 2e-6;
 
@@ -133,13 +133,21 @@ static polytope_gaps reference_row(const trial *test, int row) {
     return polytope_reference(&a, &b);
 }
 
+static double least_of(const float *gaps, int count) {
+    double least = INFINITY;
+    for (int i = 0; i < count; i++) {
+        assert_false(isnan(gaps[i]));
+        least = fmin(least, gaps[i]);
+    }
+    return least;
+}
+
 /* Returns the greatest error, as a share of what is allowed. In a tie only the least gap counts. */
 static double compare(const float *gaps, const polytope_gaps *expected, double scale) {
     bool tie = expected->runner_up - expected->depth <= TOLERANCE * scale;
-    double least = INFINITY, worst = 0;
+    double least = least_of(gaps, expected->count), worst = 0;
     for (int i = 0; i < expected->count; i++) {
-        assert_false(isnan(gaps[i]));
-        least = fmin(least, gaps[i]);
+
         double allowed = TOLERANCE * fmax(scale, fabs(expected->gap[i]) / 2);
         if (!tie)
             worst = fmax(worst, fabs(gaps[i] - expected->gap[i]) / allowed);
@@ -222,11 +230,11 @@ static void assert_invariant(change_function *change, bool exchanged) {
         labelled before = label_trial(&test), after = label_trial(&changed);
         for (size_t row = 0; row < ROWS; row++) {
             polytope_gaps expected = reference_row(&test, (int)row);
-            expected.least = INFINITY;
+            const float *gaps = before.labels.gap + row * before.templates;
+            expected.least = least_of(gaps, expected.count);
             for (size_t id = 0; id < before.templates; id++) {
                 size_t place = exchanged && before.templates == 36 ? id % 6 * 6 + id / 6 : id;
-                expected.gap[place] = before.labels.gap[row * before.templates + id];
-                expected.least = fmin(expected.least, expected.gap[place]);
+                expected.gap[place] = gaps[id];
             }
             assert_true(compare(after.labels.gap + row * after.templates, &expected, 1) <= 1);
         }

@@ -310,15 +310,17 @@ static void a_vast_catalog_is_labelled(void **state) {
     cmg_shape ball = cmg_default_shape(CMG_SPHERE);
     ball.radius = 0.25;
     for (int i = 0; i < 50000; i++) {
-        if (i < 2)
+        if (i % 100 == 0) {
             add_body(scene, CMG_FEATURES_AUTO);
+            scene->bodies[i / 100].fixed = i > 0;
+        }
         ball.offset.position[0] = i;
         add_shape(scene, &ball);
     }
-    double rows[2][14] = {{49999, 0, 1, 1, 0, 0, 0, 0, 0, 0, 1},
-                          {7, 0.5, 0, 1, 0, 0, 0, 0, 0, 0, 1}};
+    assert_true(cmg_scene_add_pair_of(scene, 0, 499, &error));
+    double rows[2][7] = {{49999, 0, 1, 1}, {49801, 0.5, 0, 1}};
     cmg_catalog *catalog = make_catalog(scene, INFINITY, CMG_ISA_BEST);
-    labelled result = label(catalog, all_recorded(catalog, rows, CMG_FLOAT64), 2);
+    labelled result = label(catalog, (cmg_poses){rows, CMG_FLOAT64, 7, NULL}, 2);
     assert_near(result.labels.gap[0], 0.5, 2e-6);
     assert_near(result.labels.gap[1], 0, 2e-6);
     assert_int_equal(result.labels.candidate_count[1], 1);

@@ -48,13 +48,18 @@ CMG_INLINE bool is_compound(const tile_lanes *tile, int body) {
     return first_shape[body + 1] - first_shape[body] > 1;
 }
 
-/* The end of the run of shape pairs that share the shape of body A. */
+/* The end of the run of shape pairs that share the shape of body A, found by bisection. */
 CMG_INLINE const cmg_shape_pair *end_of_run(const cmg_shape_pair *run, const cmg_shape_pair *end) {
-    const cmg_shape_pair *next = run + 1;
-    while (next < end && next->a == run->a)
-        next++;
-    return next;
+    const cmg_shape_pair *last = run;
+    for (ptrdiff_t left = end - run; left > 1; left -= left / 2)
+        last += last[left / 2].a == run->a ? left / 2 : 0;
+    return last + 1;
 }
+
+/* A little more than the distance of the nearest two centres, which the least gap cannot exceed.
+ * Starting from it rules out most shape pairs at once. */
+floats CMG_PER_ISA(cmg_gap_ceiling)(const tile_lanes *tile, const cmg_shape_pair *pair,
+                                    const cmg_shape_pair *end, float tolerance);
 
 /* Makes a convex shape's loose bounds tight. */
 void CMG_PER_ISA(cmg_tighten_bounds)(shape_lanes *shape);

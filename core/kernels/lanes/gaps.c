@@ -1,7 +1,8 @@
 /* Each template's gap: the least over its shape pairs, and at most max_gap.
  *
- * A gap starts at max_gap and shape pairs lower it. A pair is skipped only if bounds show, with
- * room for every rounding, that it could lower nothing. So skipping changes no bit. */
+ * A gap starts at max_gap, or at a ceiling known to be above it, and shape pairs lower it. A pair
+ * is skipped only if bounds show, with room for every rounding, that it could lower nothing. So
+ * skipping changes no bit. */
 #include "core/kernels/lanes/bounds.h"
 #include "core/kernels/lanes/box_queue.h"
 #include "core/kernels/lanes/kernels.h"
@@ -97,52 +98,87 @@ CMG_INLINE bool is_whole_box(const shape_lanes *shape) {
     return shape->plan->type == CMG_BOX && shape->plan->features == 1;
 }
 
-/* Lowers the block's gaps by one shape pair, in the lanes that are `wanted`. */
+/* Lowers the block's gaps by one shape pair. */
 static void lower_gaps(const tile_lanes *tile, box_queue *queue, const shape_lanes *a,
-                       const shape_lanes *b, const gap_block *block, ints wanted) {
+                       const shape_lanes *b, gap_block block) {
+    floats limit = block_limit(block, a->plan->tolerance + b->plan->tolerance);
+    ints wanted = tile->live;
+    if (!is_plane(a) && !is_plane(b))
+        wanted &= bounds_within(&a->bounds, &b->bounds, limit);
     if (tile->remote)
-        wanted &= ~lower_remote_gaps(a, b, *block);
-    floats limit = block_limit(*block, a->plan->tolerance + b->plan->tolerance);
+        wanted &= ~lower_remote_gaps(a, b, block);
+    if (!any_lane(wanted))
+        return;
     limit = choose(wanted, limit, splat(-INFINITY));
     if (is_whole_box(a) && is_whole_box(b) && !tile->remote) {
-        CMG_PER_ISA(cmg_queue_boxes)(queue, a, b, limit, block->first);
+        CMG_PER_ISA(cmg_queue_boxes)(queue, a, b, limit, block.first);
         return;
     }
     floats found[CMG_FACE_COUNT * CMG_FACE_COUNT];
     if (!run_kernel(tile, a, b, limit, found))
         return;
-    for (int row = 0; row < block->rows; row++) {
-        for (int column = 0; column < block->columns; column++) {
-            floats *gap = &block->first[row * block->stride + column];
-            *gap = choose(wanted, lesser(found[row * block->columns + column], *gap), *gap);
+    for (int row = 0; row < block.rows; row++) {
+        for (int column = 0; column < block.columns; column++) {
+            floats *gap = &block.first[row * block.stride + column];
+            *gap = choose(wanted, lesser(found[row * block.columns + column], *gap), *gap);
         }
     }
 }
 
-/* Tries one shape of body A with the shapes of body B. `gaps` are the templates of the former. */
+/* The bounds, grown by the limit. Rounding never reverses a comparison with another float. */
+CMG_INLINE aabb grow(const aabb *bounds, floats limit) {
+    aabb grown;
+    UNROLLED
+    for (int k = 0; k < 3; k++) {
+        grown.lower[k] = bounds->lower[k] - limit;
+        grown.upper[k] = bounds->upper[k] + limit;
+    }
+    return grown;
+}
+
+CMG_INLINE ints bounds_overlap(const aabb *a, const aabb *b) {
+    ints meet = splat_int(-1);
+    UNROLLED
+    for (int k = 0; k < 3; k++)
+        meet &= (a->lower[k] <= b->upper[k]) & (a->upper[k] >= b->lower[k]);
+    return meet;
+}
+
+/* Tries one shape of body A, whose templates are `gaps`, with the shapes of body B. A quick test
+ * without branches first sifts them, a batch at a time. */
 static void try_run(const tile_lanes *tile, box_queue *queue, const cmg_shape_pair *run,
-                    const cmg_shape_pair *end, gap_block gaps) {
+                    const cmg_shape_pair *end, gap_block gaps, float tolerance) {
+    enum { BATCH = 32 };
     const shape_lanes *a = &tile->shapes[run->a];
-    for (; run < end; run++) {
-        const shape_lanes *b = &tile->shapes[run->b];
-        gap_block block = {gaps.first + b->plan->first_feature, gaps.rows, b->plan->features,
-                           gaps.stride};
-        ints wanted = tile->live;
-        if (!is_plane(a) && !is_plane(b))
-            wanted &= bounds_within(&a->bounds, &b->bounds,
-                                    block_limit(block, a->plan->tolerance + b->plan->tolerance));
-        if (any_lane(wanted))
-            lower_gaps(tile, queue, a, b, &block, wanted);
+    while (run < end) {
+        aabb reach = grow(&a->bounds, block_limit(gaps, tolerance));
+        const shape_lanes *near[BATCH];
+        int count = 0;
+        for (; run < end && count < BATCH; run++) {
+            const shape_lanes *b = near[count] = &tile->shapes[run->b];
+            count += is_plane(a) || is_plane(b) ||
+                     any_lane(tile->live & bounds_overlap(&reach, &b->bounds));
+        }
+        for (int i = 0; i < count; i++) {
+            const cmg_shape_plan *plan = near[i]->plan;
+            gap_block block = {gaps.first + plan->first_feature, gaps.rows, plan->features,
+                               gaps.stride};
+            lower_gaps(tile, queue, a, near[i], block);
+        }
     }
 }
 
-/* Whether something of body A within the bounds may lower a gap of the block by meeting the
- * compound body B. */
-CMG_INLINE bool body_within(const tile_lanes *tile, const cmg_catalog_pair *pair,
-                            const aabb *bounds, gap_block block) {
-    const cmg_body_plan *plans = tile->catalog->plan->bodies;
-    floats limit = block_limit(block, plans[pair->a].tolerance + plans[pair->b].tolerance);
-    return any_lane(tile->live & bounds_within(bounds, &tile->bodies[pair->b].bounds, limit));
+/* Whether the pair is two whole bodies, and max_gap is too large to cull within them. */
+static bool needs_ceiling(const tile_lanes *tile, const cmg_catalog_pair *pair) {
+    const cmg_shape_pair *first = &tile->catalog->shape_pairs[pair->first_shape_pair];
+    const float *half = tile->shapes[first->a].plan->half;
+    return pair->template_count == 1 && pair->shape_pair_count > 1 && !tile->remote &&
+           tile->catalog->max_gap > 2 * (half[0] + half[1] + half[2]);
+}
+
+CMG_INLINE bool may_lower(const tile_lanes *tile, const aabb *a, const aabb *b, gap_block block,
+                          float tolerance) {
+    return any_lane(tile->live & bounds_within(a, b, block_limit(block, tolerance)));
 }
 
 static void find_pair_gaps(const tile_lanes *tile, box_queue *queue, const cmg_catalog_pair *pair) {
@@ -152,20 +188,26 @@ static void find_pair_gaps(const tile_lanes *tile, box_queue *queue, const cmg_c
         gaps[id] = max_gap;
     if (pair->shape_pair_count == 0)
         return;
-    int stride = catalog->bodies[pair->b].feature_count;
-    bool compound = is_compound(tile, pair->b);
-    if (compound && is_compound(tile, pair->a) &&
-        !body_within(tile, pair, &tile->bodies[pair->a].bounds, (gap_block){gaps, 1, 1, 1}))
-        return;
     const cmg_shape_pair *next = catalog->shape_pairs + pair->first_shape_pair;
-    for (const cmg_shape_pair *end = next + pair->shape_pair_count; next < end;) {
+    const cmg_shape_pair *end = next + pair->shape_pair_count;
+    float tolerance =
+        catalog->plan->bodies[pair->a].tolerance + catalog->plan->bodies[pair->b].tolerance;
+    const aabb *around_b = is_compound(tile, pair->b) ? &tile->bodies[pair->b].bounds : NULL;
+    if (around_b && is_compound(tile, pair->a) &&
+        !may_lower(tile, &tile->bodies[pair->a].bounds, around_b, (gap_block){gaps, 1, 1, 1},
+                   tolerance))
+        return;
+    if (needs_ceiling(tile, pair))
+        *gaps = lesser(CMG_PER_ISA(cmg_gap_ceiling)(tile, next, end, tolerance), max_gap);
+    int stride = catalog->bodies[pair->b].feature_count;
+    while (next < end) {
         const cmg_shape_pair *run = next;
         next = end_of_run(run, end);
         const shape_lanes *a = &tile->shapes[run->a];
         gap_block block = {gaps + (ptrdiff_t)a->plan->first_feature * stride, a->plan->features,
                            stride, stride};
-        if (!compound || is_plane(a) || body_within(tile, pair, &a->bounds, block))
-            try_run(tile, queue, run, next, block);
+        if (!around_b || is_plane(a) || may_lower(tile, &a->bounds, around_b, block, tolerance))
+            try_run(tile, queue, run, next, block, tolerance);
     }
 }
 

@@ -21,13 +21,14 @@ CMG_INLINE void narrow_pose(body_lanes *body) {
     note_unusual(body);
 }
 
-CMG_INLINE void widen_pose(body_lanes *body, bool precise) {
+CMG_INLINE void widen_pose(body_lanes *body) {
     UNROLLED
     for (int half = 0; half < HALVES; half++) {
         UNROLLED
         for (int k = 0; k < 3; k++)
             body->position[k][half] = widen(body->rough_position[k], half);
-        for (int i = 0; precise && i < 4; i++)
+        UNROLLED
+        for (int i = 0; i < 4; i++)
             body->quaternion[half][i] = widen(body->rough_quaternion[i], half);
     }
     note_unusual(body);
@@ -65,6 +66,7 @@ static bool load_float32(const float *values, const size_t *starts, body_lanes *
     return any_lane(changed != 0);
 }
 
+/* Inlined, its many addresses would be worked out for every tile, even of float32. */
 __attribute__((noinline)) static bool load_float64(const double *values, const size_t *starts,
                                                    body_lanes *body) {
     ints changed = {0};
@@ -102,7 +104,7 @@ CMG_INLINE void load_body(tile_lanes *tile, int index, const size_t *starts) {
     if (poses->type == CMG_FLOAT32) {
         body->moved |= load_float32((const float *)poses->values + start, starts, body);
         if (body->moved)
-            widen_pose(body, tile->catalog->plan->bodies[index].precise);
+            widen_pose(body);
     } else {
         body->moved |= load_float64((const double *)poses->values + start, starts, body);
         if (body->moved)

@@ -1,26 +1,32 @@
 /* From the poses of bodies to the axes and bounds of their shapes. */
 #include "core/kernels/lanes/bounds.h"
 
-/* The axes of a quaternion of any norm, in floats or in doubles. */
-#define QUATERNION_AXES(type, q, axes)                                                             \
-    do {                                                                                           \
-        type w = (q)[0], x = (q)[1], y = (q)[2], z = (q)[3];                                       \
-        type ww = w * w, xx = x * x, yy = y * y, zz = z * z;                                       \
-        type scale = 1 / ((ww + xx) + (yy + zz)), twice = scale + scale;                           \
-        (axes)[0][0] = ((ww + xx) - (yy + zz)) * scale;                                            \
-        (axes)[1][1] = ((ww - xx) + (yy - zz)) * scale;                                            \
-        (axes)[2][2] = ((ww - xx) - (yy - zz)) * scale;                                            \
-        (axes)[0][1] = (x * y + w * z) * twice;                                                    \
-        (axes)[1][0] = (x * y - w * z) * twice;                                                    \
-        (axes)[2][0] = (x * z + w * y) * twice;                                                    \
-        (axes)[0][2] = (x * z - w * y) * twice;                                                    \
-        (axes)[1][2] = (y * z + w * x) * twice;                                                    \
-        (axes)[2][1] = (y * z - w * x) * twice;                                                    \
-    } while (0)
-
 typedef struct {
     doubles axes[HALVES][3][3];
 } rotation_lanes;
+
+/* The axes of a quaternion of any norm. In float, their rounding alone would use up most of the
+ * tolerance of a gap between large shapes. */
+CMG_INLINE void quaternion_axes(const doubles quaternion[4], doubles axes[3][3]) {
+    doubles w = quaternion[0], x = quaternion[1], y = quaternion[2], z = quaternion[3];
+    doubles scale = 2 / ((w * w + x * x) + (y * y + z * z));
+    doubles xx = x * x, yy = y * y, zz = z * z;
+    axes[0][0] = 1 - (yy + zz) * scale;
+    axes[1][1] = 1 - (xx + zz) * scale;
+    axes[2][2] = 1 - (xx + yy) * scale;
+    axes[0][1] = (x * y + w * z) * scale;
+    axes[1][0] = (x * y - w * z) * scale;
+    axes[2][0] = (x * z + w * y) * scale;
+    axes[0][2] = (x * z - w * y) * scale;
+    axes[1][2] = (y * z + w * x) * scale;
+    axes[2][1] = (y * z - w * x) * scale;
+}
+
+CMG_INLINE void body_rotation(const body_lanes *body, rotation_lanes *rotation) {
+    UNROLLED
+    for (int half = 0; half < HALVES; half++)
+        quaternion_axes(body->quaternion[half], rotation->axes[half]);
+}
 
 /* Component k, along the world's axes, of a vector of the body's frame. */
 CMG_INLINE void rotate(const rotation_lanes *rotation, const double local[3], int k,
@@ -32,8 +38,7 @@ CMG_INLINE void rotate(const rotation_lanes *rotation, const double local[3], in
     }
 }
 
-/* A long offset, or a long way along a plane, would magnify the rounding of floats. */
-CMG_INLINE void place_precisely(shape_lanes *shape, const rotation_lanes *rotation) {
+CMG_INLINE void place_shifted(shape_lanes *shape, const rotation_lanes *rotation) {
     const cmg_frame *offset = &shape->plan->offset;
     for (int m = 0; m < 3; m++) {
         double axis[3] = {offset->rotation[0][m], offset->rotation[1][m], offset->rotation[2][m]};
@@ -61,10 +66,16 @@ CMG_INLINE void bound_shape(shape_lanes *shape, const floats centre[3]) {
     shape->loose = shape->plan->type == CMG_CONVEX;
 }
 
-/* For a shape whose frame is its body's. */
+/* For a shape whose frame is its body's. A sphere keeps the world's axes. */
 CMG_INLINE void place_simply(shape_lanes *shape, const body_lanes *body) {
-    if (shape->plan->type != CMG_SPHERE)
-        QUATERNION_AXES(floats, body->rough_quaternion, shape->axes);
+    if (shape->plan->type != CMG_SPHERE) {
+        rotation_lanes rotation;
+        body_rotation(body, &rotation);
+        UNROLLED
+        for (int i = 0; i < 9; i++)
+            shape->axes[i / 3][i % 3] =
+                narrow(rotation.axes[0][i / 3][i % 3], rotation.axes[1][i / 3][i % 3]);
+    }
     bound_shape(shape, body->rough_position);
 }
 
@@ -89,17 +100,16 @@ static void place_body(tile_lanes *tile, int body) {
     const int *first_shape = tile->catalog->scene->first_shape;
     shape_lanes *shapes = tile->shapes + first_shape[body];
     shape_lanes *end = tile->shapes + first_shape[body + 1];
-    rotation_lanes rotation = {{{{{0}}}}};
-    for (int half = 0; tile->catalog->plan->bodies[body].precise && half < HALVES; half++)
-        QUATERNION_AXES(doubles, pose->quaternion[half], rotation.axes[half]);
+    rotation_lanes rotation;
+    body_rotation(pose, &rotation);
     for (shape_lanes *shape = shapes; shape < end; shape++) {
         if (!shape->plan->paired)
             continue;
-        if (!shape->plan->precise) {
+        if (!shape->plan->shifted) {
             place_simply(shape, pose);
             continue;
         }
-        place_precisely(shape, &rotation);
+        place_shifted(shape, &rotation);
         floats centre[3] = {shape_centre(shape, 0), shape_centre(shape, 1), shape_centre(shape, 2)};
         if (!is_plane(shape))
             bound_shape(shape, centre);

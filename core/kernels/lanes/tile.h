@@ -22,7 +22,7 @@ typedef struct {
     int column;       /* where its pose starts in a row, or -1 */
     unsigned unusual; /* the lanes that need a closer look, as from mask_bits */
     bool moved;       /* since its shapes were placed */
-    /* The quaternion is not normalised, and may be missing in double unless a shape is precise. */
+    /* The quaternion is not normalised. */
     doubles position[3][HALVES], quaternion[HALVES][4];
     floats rough_position[3], rough_quaternion[4];
     aabb bounds; /* around its shapes' bounds; set only if it has several shapes */
@@ -72,7 +72,7 @@ CMG_INLINE bool is_plane(const shape_lanes *shape) {
 
 /* From a's centre to b's. Subtracting before narrowing keeps the accuracy far from the origin. */
 CMG_INLINE void displacement(const shape_lanes *a, const shape_lanes *b, floats result[3]) {
-    bool shifted = a->plan->precise || b->plan->precise;
+    bool shifted = a->plan->shifted || b->plan->shifted;
     UNROLLED
     for (int k = 0; k < 3; k++) {
         doubles between[HALVES];
