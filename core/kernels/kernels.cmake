@@ -4,7 +4,8 @@ function(cmg_lane_library name build)
   set(neon -DCMG_LANES=4 -DCMG_USE_NEON)
   set(avx2 -DCMG_LANES=8 -mavx2)
   set(avx512 -DCMG_LANES=16 -mavx512f -mavx512dq -mavx512vl -mavx512bw)
-  set(wide -DCMG_LANES=16 -O1) # for tests: the width of AVX-512 on any processor
+  # For tests: the width of AVX-512 on any processor. Optimising such vectors takes minutes.
+  set(wide -DCMG_LANES=16 -O0)
   add_library(${name}_${build} OBJECT ${ARGN})
   # Vectors wider than a register pass only within one build, so their calling convention is moot.
   target_compile_options(${name}_${build} PRIVATE -DCMG_BUILD=${build} ${${build}} -Wno-psabi)
