@@ -167,7 +167,7 @@ def test_curves_are_the_stored_gaps(page, demo):
 
 
 def test_every_shape_is_drawn_with_its_contact_on_the_floor(page, tmp_path):
-    page.open(labelled(every_shape(tmp_path / "shapes.h5")), "--level", "body")
+    page.open(labelled(every_shape(tmp_path / "shapes.h5"), "--contacts"), "--level", "contact")
     assert len(page.all(".node canvas")) == 9
     patches = page.run(
         """const {picture} = report.formations.find(({members}) => members.length === 8);
@@ -211,7 +211,6 @@ def test_a_huge_input_is_legible_and_says_what_is_left_out(page, tmp_path):
 def test_cards_and_arrows_keep_clear_of_each_other(page, tmp_path):
     scenes = restless_balls(tmp_path / "balls.h5", [2000])
     page.open(labelled(scenes, "--pair", "ball[0-3],floor"))
-    Select(page.one("#node-count")).select_by_value("16")
     cards, points = page.run(
         """const box = (card) =>
             [card.offsetLeft, card.offsetTop, card.offsetWidth, card.offsetHeight];
@@ -242,3 +241,12 @@ def test_sparse_labels_say_what_they_lack(page, tmp_path):
     page.open(labels, "--epsilon-on", 0.003)
     page.one(".node .no-picture").click()
     assert "No picture: the label file keeps no poses" in page.text("#panel")
+
+
+def test_a_part_without_valid_rows(page, tmp_path):
+    source = hopping_ball(tmp_path / "ball.h5", {"a": [1, np.nan]})
+    for part in (0, 3):
+        cmg(source, "--part", f"{part}/4")
+        page.open(tmp_path / f"ball.part-{part}-of-4.cmg.h5")
+        assert page.text("#graph") == "No row is valid."
+        assert "one of 4" in page.text("#omissions")

@@ -52,7 +52,7 @@ function offerNodeCounts() {
     "node-count",
     counts.map((count) => html("option", { value: count }, counted(count, "formation"))),
   );
-  byId("node-count").value = counts[Math.min(1, counts.length - 1)];
+  byId("node-count").value = all <= 20 ? all : 12;
   byId("node-choice").hidden = counts.length === 1;
 }
 

@@ -60,7 +60,7 @@ function featureCorners(solids, feature) {
   return null;
 }
 
-// Each once, and not a face such as a table's top, which would tint the whole picture.
+// Each once, and none that dwarfs the frame: a table's top would tint the whole picture.
 function namedFeatures(picture, solidsOf, bounds) {
   const named = picture.contacts
     .filter((contact) => contact.length === 4)
@@ -68,7 +68,7 @@ function namedFeatures(picture, solidsOf, bounds) {
   return [...groupBy(named, String).values()]
     .map(([[body, feature]]) => featureCorners(solidsOf[body], feature))
     .filter((corners) => corners !== null)
-    .filter((corners) => corners.length <= 2 || boundsOf(corners).radius < 2 * bounds.radius);
+    .filter((corners) => boundsOf(corners).radius < 2 * bounds.radius);
 }
 
 // The smaller body of each contact, and the larger too unless it is scenery such as a table.
