@@ -66,16 +66,22 @@ static corner make_corner(const cmg_cores *cores, vec3 direction, cmg_depth *bes
     return (corner){direction, cmg_try_direction(cores, direction, best)};
 }
 
-/* Once the three points lie on one face of the difference, this finds its normal exactly. */
-static void try_plane_of_points(const cmg_cores *cores, const corner corners[3], cmg_depth *best) {
+/* Tries the normal of the plane through the patch's three points, and returns the bound with that
+ * direction's point blended in. This finds a face of the difference exactly, and sees into a narrow
+ * band of directions that runs between the corners. */
+static double probe(const cmg_cores *cores, const patch *whole, cmg_depth *best) {
+    const corner *corners = whole->corners;
     vec3 apex = corners[0].point;
     vec3 normal = cross(minus(corners[1].point, apex), minus(corners[2].point, apex));
-    double length = norm(normal);
+    double length = norm(normal), bound = whole->bound;
     if (!(length > 1e-140))
-        return;
+        return bound;
     normal = times(normal, copysign(1 / length, dot(normal, corners[0].direction)));
-    if (dot(normal, apex) < best->depth)
-        cmg_try_direction(cores, normal, best);
+    vec3 directions[3] = {corners[0].direction, corners[1].direction, corners[2].direction};
+    vec3 found = onto_axes(directions, cmg_try_direction(cores, normal, best));
+    for (int i = 0; i < 3; i++)
+        bound = greater(bound, bound_from_two(found, onto_axes(directions, corners[i].point)));
+    return bound;
 }
 
 static void make_octants(const cmg_cores *cores, cmg_depth *best, patch octants[8]) {
@@ -95,9 +101,10 @@ static void search(const cmg_cores *cores, double lower, double slack, cmg_depth
         patch whole = stack[--count];
         if (greater(whole.bound, lower) >= best->depth - slack || whole.level == MAX_LEVEL)
             continue;
+        if (probe(cores, &whole, best) >= best->depth - slack)
+            continue;
         splits++;
         const corner *corners = whole.corners;
-        try_plane_of_points(cores, corners, best);
         vec3 between = unit(plus(corners[1].direction, corners[2].direction));
         corner middle = make_corner(cores, between, best);
         patch left = make_patch(middle, corners[0], corners[1], whole.level + 1);

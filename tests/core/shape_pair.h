@@ -70,8 +70,9 @@ static inline cmg_pose body_pose(const cmg_pose *pose, const cmg_pose *offset) {
     return convex_carry(pose, &undo);
 }
 
-static inline void labelled_gaps(const convex_specimen pair[2], const cmg_pose offsets[2],
-                                 double max_gap, double *gaps) {
+/* Returns the number of gaps. */
+static inline int labelled_gaps(const convex_specimen pair[2], const cmg_pose offsets[2],
+                                double max_gap, double *gaps) {
     cmg_error error;
     cmg_scene *scene = cmg_scene_new(&error);
     assert_non_null(scene);
@@ -89,11 +90,13 @@ static inline void labelled_gaps(const convex_specimen pair[2], const cmg_pose o
     float stored[36];
     cmg_label_rows(catalog, &(cmg_poses){row, CMG_FLOAT64, 14, NULL}, 1, scratch,
                    &(cmg_labels){.gap = stored});
-    for (int i = 0; i < cmg_template_count(catalog); i++)
+    int count = cmg_template_count(catalog);
+    for (int i = 0; i < count; i++)
         gaps[i] = stored[i];
     cmg_scratch_free(scratch);
     cmg_catalog_free(catalog);
     cmg_scene_free(scene);
+    return count;
 }
 
 #endif

@@ -156,9 +156,11 @@ static void check_known(const known_case *known) {
             if (variant & 4)
                 pair[side].pose = convex_carry(&away, &pair[side].pose);
         }
-        double direct[36], labelled[36];
+        double direct[36] = {0}, labelled[36] = {0};
         int count = direct_gaps(pair, INFINITY, direct);
-        labelled_gaps(pair, (cmg_pose[]){CMG_IDENTITY_POSE, CMG_IDENTITY_POSE}, INFINITY, labelled);
+        assert_int_equal(count,
+                         labelled_gaps(pair, (cmg_pose[]){CMG_IDENTITY_POSE, CMG_IDENTITY_POSE},
+                                       INFINITY, labelled));
         double found[2] = {least_of(direct, count), least_of(labelled, count)};
         for (int i = 0; i < 2; i++)
             if (!(fabs(found[i] - known->distance) <= pair_tolerance(pair)))
