@@ -149,8 +149,9 @@ static double compare(const float *gaps, const polytope_gaps *expected, double s
     for (int i = 0; i < expected->count; i++) {
 
         double allowed = TOLERANCE * fmax(scale, fabs(expected->gap[i]) / 2);
-        if (!tie)
-            worst = fmax(worst, fabs(gaps[i] - expected->gap[i]) / allowed);
+        double error = fabs(gaps[i] - expected->gap[i]) / allowed;
+        if (!tie && !(error <= worst))
+            worst = error;
     }
     double allowed = TOLERANCE * fmax(scale, fabs(expected->least) / 2);
     return fmax(worst, fabs(least - expected->least) / allowed);
@@ -271,28 +272,27 @@ static void negating_a_quaternion_changes_no_bit(void **state) {
     }
 }
 
-#define ARRANGED(title, ...)                                                                       \
-    {                                                                                              \
-        .name = (title), .test_func = matches_reference, .initial_state = &(arrangement) {         \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
-    }
+static struct CMUnitTest arranged(const char *name, arrangement *how) {
+    return (struct CMUnitTest){.name = name, .test_func = matches_reference, .initial_state = how};
+}
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        ARRANGED("anywhere", ANY_TURN, ANYWHERE, .scale = 1),
-        ARRANGED("touching", ANY_TURN, TOUCHING, .scale = 1),
-        ARRANGED("sunk", ANY_TURN, SUNK, .scale = 1),
-        ARRANGED("flat", FLAT, ANYWHERE, .scale = 1),
-        ARRANGED("flat and touching", FLAT, TOUCHING, .scale = 1),
-        ARRANGED("flat and sunk", FLAT, SUNK, .scale = 1),
-        ARRANGED("nearly flat", NEARLY_FLAT, ANYWHERE, .scale = 1),
-        ARRANGED("nearly flat and touching", NEARLY_FLAT, TOUCHING, .scale = 1),
-        ARRANGED("nearly flat and sunk", NEARLY_FLAT, SUNK, .scale = 1),
-        ARRANGED("a kilometre away", NEARLY_FLAT, SUNK, .distance = 1000, .scale = 1),
-        ARRANGED("with offsets", ANY_TURN, SUNK, .distance = 1000, .scale = 1, .offsets = true),
-        ARRANGED("tiny", NEARLY_FLAT, SUNK, .scale = 1e-3),
-        ARRANGED("vast", NEARLY_FLAT, ANYWHERE, .scale = 1e6),
+        arranged("anywhere", &(arrangement){ANY_TURN, ANYWHERE, .scale = 1}),
+        arranged("touching", &(arrangement){ANY_TURN, TOUCHING, .scale = 1}),
+        arranged("sunk", &(arrangement){ANY_TURN, SUNK, .scale = 1}),
+        arranged("flat", &(arrangement){FLAT, ANYWHERE, .scale = 1}),
+        arranged("flat and touching", &(arrangement){FLAT, TOUCHING, .scale = 1}),
+        arranged("flat and sunk", &(arrangement){FLAT, SUNK, .scale = 1}),
+        arranged("nearly flat", &(arrangement){NEARLY_FLAT, ANYWHERE, .scale = 1}),
+        arranged("nearly flat and touching", &(arrangement){NEARLY_FLAT, TOUCHING, .scale = 1}),
+        arranged("nearly flat and sunk", &(arrangement){NEARLY_FLAT, SUNK, .scale = 1}),
+        arranged("a kilometre away",
+                 &(arrangement){NEARLY_FLAT, SUNK, .distance = 1000, .scale = 1}),
+        arranged("with offsets",
+                 &(arrangement){ANY_TURN, SUNK, .distance = 1000, .scale = 1, .offsets = true}),
+        arranged("tiny", &(arrangement){NEARLY_FLAT, SUNK, .scale = 1e-3}),
+        arranged("vast", &(arrangement){NEARLY_FLAT, ANYWHERE, .scale = 1e6}),
         cmocka_unit_test(exchanging_the_bodies_changes_only_rounding),
         cmocka_unit_test(moving_both_changes_only_rounding),
         cmocka_unit_test(negating_a_quaternion_changes_no_bit),

@@ -107,6 +107,7 @@ CMG_INLINE void corners_to_b(const box_pair *pair, floats to_b[8][3]) {
  * for all four edges before the next, so that the processor always has independent work. */
 CMG_INLINE void lower_by_edges(const box_pair *pair, int spans, int k, floats to_b[8][3],
                                floats squared[3][2]) {
+    /* The corner at the start of each edge. */
     static const int starts[3][4] = {{1, 5, 3, 7}, {2, 3, 6, 7}, {4, 6, 5, 7}};
     edge_set edges = edges_along(pair, k);
     const floats *from_edge[4];
@@ -173,9 +174,8 @@ CMG_INLINE void face_distances_squared(const box_pair *pair, int spans, const bo
     UNROLLED
     for (int k = 0; k < 3; k++)
         vertex_distances_squared(pair, spans, k, squared[k]);
-        /* Unrolled, the work on a tile would outgrow the processor's cache of decoded instructions.
-         */
-#pragma GCC unroll 1
+    /* Unrolled, a tile's work would outgrow the processor's cache of decoded instructions. */
+    ROLLED
     for (int k = 0; k < 3; k++)
         if (wanted[k])
             lower_by_edges(pair, spans, k, to_b, squared);

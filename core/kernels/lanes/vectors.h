@@ -6,6 +6,7 @@
 
 /* Unrolled loops keep their small arrays in registers, at any level of optimisation. */
 #define UNROLLED _Pragma("GCC unroll 16")
+#define ROLLED _Pragma("GCC unroll 1")
 
 /* A register holds half as many doubles as floats, so work in double is done a half at a time.
  * Compilers copy any wider vector through memory. */
