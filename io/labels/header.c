@@ -8,7 +8,7 @@ const char *cmg_tensor_name(cmg_tensor tensor) {
 }
 
 size_t cmg_tensor_row_bytes(const cmg_label_header *header, cmg_tensor tensor) {
-    const cmg_array *array = &CMG_TENSORS[tensor];
+    const cmg_label_array *array = &CMG_TENSORS[tensor];
     cmg_sizes sizes = cmg_header_sizes(header);
     return cmg_element_bytes(array->element) * (array->rank == 2 ? sizes.of[array->axes[1]] : 1);
 }
@@ -41,8 +41,8 @@ int64_t cmg_episode_of_row(const int64_t *offsets, int64_t count, int64_t row) {
     return low;
 }
 
-static void free_arrays(const cmg_array *arrays, void *owner) {
-    for (const cmg_array *array = arrays; array->path; array++) {
+static void free_arrays(const cmg_label_array *arrays, void *owner) {
+    for (const cmg_label_array *array = arrays; array->path; array++) {
         void *field = (char *)owner + array->field;
         if (array->element == CMG_STRING)
             cmg_strings_free(field);

@@ -86,7 +86,7 @@ void cmg_label_file_close(cmg_label_file *file) {
 }
 
 /* `dataset` is the array if it is open already. */
-static bool read_rows(const cmg_label_file *file, const cmg_array *array, hid_t dataset,
+static bool read_rows(const cmg_label_file *file, const cmg_label_array *array, hid_t dataset,
                       int64_t first, size_t count, void *values, cmg_error *error) {
     cmg_h5_lock();
     hid_t opened = dataset > 0 ? 0 : H5Dopen2(file->handles->file, array->path, H5P_DEFAULT);

@@ -10,7 +10,7 @@
 
 enum { PIECE_BYTES = 1 << 20 };
 
-static cmg_extent extent_of(hid_t file, const cmg_array *array) {
+static cmg_extent extent_of(hid_t file, const cmg_label_array *array) {
     hid_t dataset = H5Dopen2(file, array->path, H5P_DEFAULT);
     haddr_t offset = dataset < 0 ? HADDR_UNDEF : H5Dget_offset(dataset);
     cmg_extent extent = {0};

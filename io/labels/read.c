@@ -11,7 +11,8 @@ static bool fail_damaged(const char *name, const char *fault, cmg_error *error) 
 }
 
 /* The first array on an axis sets its size, and the others have to agree. */
-static bool check_array(hid_t file, const cmg_array *array, cmg_sizes *sizes, cmg_error *error) {
+static bool check_array(hid_t file, const cmg_label_array *array, cmg_sizes *sizes,
+                        cmg_error *error) {
     hid_t dataset = H5Dopen2(file, array->path, H5P_DEFAULT);
     if (dataset < 0)
         return fail_damaged(array->path, "is missing or unreadable", error);
@@ -44,12 +45,12 @@ static bool take_strings(char **texts, size_t count, cmg_strings *list, cmg_erro
     return ok;
 }
 
-static bool read_array(hid_t file, const cmg_array *array, cmg_sizes *sizes, void *field,
+static bool read_array(hid_t file, const cmg_label_array *array, cmg_sizes *sizes, void *field,
                        cmg_error *error) {
     if (!check_array(file, array, sizes, error))
         return false;
     hsize_t shape[3];
-    size_t count = cmg_array_shape(array, sizes, shape);
+    size_t count = cmg_label_array_shape(array, sizes, shape);
     void *values = cmg_allocate(count, cmg_element_bytes(array->element), error);
     if (!values)
         return false;
@@ -66,10 +67,10 @@ static bool read_array(hid_t file, const cmg_array *array, cmg_sizes *sizes, voi
     return ok;
 }
 
-static bool read_arrays(hid_t file, const cmg_array *arrays, const cmg_label_header *header,
+static bool read_arrays(hid_t file, const cmg_label_array *arrays, const cmg_label_header *header,
                         cmg_sizes *sizes, void *owner, cmg_error *error) {
-    for (const cmg_array *array = arrays; array->path; array++)
-        if (cmg_array_present(array, header) &&
+    for (const cmg_label_array *array = arrays; array->path; array++)
+        if (cmg_label_array_present(array, header) &&
             !read_array(file, array, sizes, (char *)owner + array->field, error))
             return false;
     return true;

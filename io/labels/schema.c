@@ -9,7 +9,7 @@
 #define TABLES(member) .field = offsetof(cmg_label_tables, member)
 #define WITH(tensor) .goes_with = ((tensor) + 1)
 
-const cmg_array CMG_TENSORS[CMG_TENSOR_COUNT] = {
+const cmg_label_array CMG_TENSORS[CMG_TENSOR_COUNT] = {
     [CMG_GAP] = {"gap", CMG_FLOAT, MATRIX(ROW, TEMPLATE)},
     [CMG_BAND] = {"band", CMG_BOOL, MATRIX(ROW, TEMPLATE)},
     [CMG_STATUS] = {"status", CMG_UINT8, VECTOR(ROW)},
@@ -21,7 +21,7 @@ const cmg_array CMG_TENSORS[CMG_TENSOR_COUNT] = {
 };
 
 /* The first four are their axes' coordinates, so they come before the others on those axes. */
-const cmg_array CMG_HEADER_ARRAYS[] = {
+const cmg_label_array CMG_HEADER_ARRAYS[] = {
     {"template", CMG_STRING, VECTOR(TEMPLATE), HEADER(template_name)},
     {"pair", CMG_STRING, VECTOR(PAIR), HEADER(pair)},
     {"body", CMG_STRING, VECTOR(BODY), HEADER(body)},
@@ -39,7 +39,7 @@ const cmg_array CMG_HEADER_ARRAYS[] = {
     {0},
 };
 
-const cmg_array CMG_TABLE_ARRAYS[] = {
+const cmg_label_array CMG_TABLE_ARRAYS[] = {
     {"contact_name", CMG_STRING, VECTOR(CONTACT), TABLES(contact_name), WITH(CMG_CONTACT)},
     {"contact_type", CMG_STRING, VECTOR(CONTACT), TABLES(contact_type), WITH(CMG_CONTACT)},
     {"contact_pair", CMG_INT32, VECTOR(CONTACT), TABLES(contact_pair), WITH(CMG_CONTACT)},
@@ -50,12 +50,13 @@ const cmg_array CMG_TABLE_ARRAYS[] = {
     {0},
 };
 
-const cmg_array CMG_SCENE_TEXT = {"scene_text", CMG_STRING, VECTOR(SCENE)};
-const cmg_array CMG_FORMATION_BAND = {"formation_band", CMG_BOOL, MATRIX(FORMATION, TEMPLATE)};
-const cmg_array CMG_FORMATION_COUNT = {"formation_count", CMG_INT64, VECTOR(FORMATION)};
-const cmg_array CMG_BLOCK_RECORDS = {"internal/block", CMG_UINT64, MATRIX(BLOCK, RECORD)};
-const cmg_array CMG_BLOCK_MARKS = {"internal/block_done", CMG_UINT8, VECTOR(BLOCK)};
-const cmg_array CMG_SEAL = {"internal/seal", CMG_UINT64, VECTOR(SIDE)};
+const cmg_label_array CMG_SCENE_TEXT = {"scene_text", CMG_STRING, VECTOR(SCENE)};
+const cmg_label_array CMG_FORMATION_BAND = {"formation_band", CMG_BOOL,
+                                            MATRIX(FORMATION, TEMPLATE)};
+const cmg_label_array CMG_FORMATION_COUNT = {"formation_count", CMG_INT64, VECTOR(FORMATION)};
+const cmg_label_array CMG_BLOCK_RECORDS = {"internal/block", CMG_UINT64, MATRIX(BLOCK, RECORD)};
+const cmg_label_array CMG_BLOCK_MARKS = {"internal/block_done", CMG_UINT8, VECTOR(BLOCK)};
+const cmg_label_array CMG_SEAL = {"internal/seal", CMG_UINT64, VECTOR(SIDE)};
 
 const cmg_attribute CMG_ATTRIBUTES[] = {
     {"/", "epsilon_on", CMG_DOUBLE, HEADER(epsilon_on)},
@@ -121,7 +122,8 @@ hid_t cmg_element_type(cmg_element element) {
     return H5Tcopy(numbers[element]);
 }
 
-size_t cmg_array_shape(const cmg_array *array, const cmg_sizes *sizes, hsize_t shape[3]) {
+size_t cmg_label_array_shape(const cmg_label_array *array, const cmg_sizes *sizes,
+                             hsize_t shape[3]) {
     size_t count = 1;
     for (int i = 0; i < array->rank; i++) {
         shape[i] = sizes->of[array->axes[i]];

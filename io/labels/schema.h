@@ -59,20 +59,22 @@ typedef struct {
     cmg_axis axes[3];
     size_t field;  /* where its owner holds it: a cmg_strings, or a pointer to numbers */
     int goes_with; /* one more than the tensor without which it is left out; 0 if there is none */
-} cmg_array;
+} cmg_label_array;
 
 /* These two lists end with a NULL path, and belong to cmg_label_header and cmg_label_tables. */
-extern const cmg_array CMG_HEADER_ARRAYS[], CMG_TABLE_ARRAYS[];
-extern const cmg_array CMG_TENSORS[CMG_TENSOR_COUNT];
-extern const cmg_array CMG_SCENE_TEXT, CMG_FORMATION_BAND, CMG_FORMATION_COUNT;
-extern const cmg_array CMG_BLOCK_RECORDS, CMG_BLOCK_MARKS, CMG_SEAL;
+extern const cmg_label_array CMG_HEADER_ARRAYS[], CMG_TABLE_ARRAYS[];
+extern const cmg_label_array CMG_TENSORS[CMG_TENSOR_COUNT];
+extern const cmg_label_array CMG_SCENE_TEXT, CMG_FORMATION_BAND, CMG_FORMATION_COUNT;
+extern const cmg_label_array CMG_BLOCK_RECORDS, CMG_BLOCK_MARKS, CMG_SEAL;
 
-static inline bool cmg_array_present(const cmg_array *array, const cmg_label_header *header) {
+static inline bool cmg_label_array_present(const cmg_label_array *array,
+                                           const cmg_label_header *header) {
     return !array->goes_with || header->has[array->goes_with - 1];
 }
 
 /* Fills in the array's shape, and returns its number of elements. */
-size_t cmg_array_shape(const cmg_array *array, const cmg_sizes *sizes, hsize_t shape[3]);
+size_t cmg_label_array_shape(const cmg_label_array *array, const cmg_sizes *sizes,
+                             hsize_t shape[3]);
 
 /* Moves rows [first, first + count) of a dataset's first axis to or from memory. */
 bool cmg_transfer_rows(hid_t dataset, cmg_element element, int64_t first, size_t count,

@@ -41,7 +41,7 @@ static bool attach_axis(const writer *out, hid_t dataset, int index, cmg_axis ax
     return ok;
 }
 
-static bool name_axes(const writer *out, const cmg_array *array) {
+static bool name_axes(const writer *out, const cmg_label_array *array) {
     if (strchr(array->path, '/'))
         return true;
     hid_t dataset = H5Dopen2(out->file, array->path, H5P_DEFAULT);
@@ -53,16 +53,16 @@ static bool name_axes(const writer *out, const cmg_array *array) {
     return ok;
 }
 
-static bool put_arrays(const writer *out, const cmg_array *arrays, const void *owner) {
+static bool put_arrays(const writer *out, const cmg_label_array *arrays, const void *owner) {
     bool ok = true;
-    for (const cmg_array *array = arrays; ok && array->path; array++) {
-        if (!cmg_array_present(array, out->header))
+    for (const cmg_label_array *array = arrays; ok && array->path; array++) {
+        if (!cmg_label_array_present(array, out->header))
             continue;
         const void *field = (const char *)owner + array->field;
         const void *values = array->element == CMG_STRING ? ((const cmg_strings *)field)->items
                                                           : *(void *const *)field;
         hsize_t shape[3];
-        cmg_array_shape(array, &out->sizes, shape);
+        cmg_label_array_shape(array, &out->sizes, shape);
         hid_t type = cmg_element_type(array->element);
         ok = cmg_h5_put(out->file, array->path, type, array->rank, shape, values) &&
              name_axes(out, array);
@@ -71,9 +71,9 @@ static bool put_arrays(const writer *out, const cmg_array *arrays, const void *o
     return ok;
 }
 
-static bool lay_out(const writer *out, const cmg_array *array) {
+static bool lay_out(const writer *out, const cmg_label_array *array) {
     hsize_t shape[3];
-    cmg_array_shape(array, &out->sizes, shape);
+    cmg_label_array_shape(array, &out->sizes, shape);
     hid_t type = cmg_element_type(array->element);
     int64_t offset;
     bool ok = cmg_h5_lay_out(out->file, array->path, type, array->rank, shape, &offset) &&

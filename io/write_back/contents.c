@@ -26,9 +26,9 @@ int64_t cmg_contents_bytes(const cmg_shard_episodes *shard, const cmg_label_file
            shard->count * METADATA_PER_EPISODE;
 }
 
-static hid_t create_like(hid_t group, const cmg_array *array, const cmg_sizes *sizes) {
+static hid_t create_like(hid_t group, const cmg_label_array *array, const cmg_sizes *sizes) {
     hsize_t shape[3];
-    cmg_array_shape(array, sizes, shape);
+    cmg_label_array_shape(array, sizes, shape);
     hid_t type = cmg_element_type(array->element);
     hid_t space = H5Screate_simple(array->rank, shape, NULL);
     hid_t dataset =
