@@ -1,10 +1,12 @@
 #include "pipeline/messages.h"
 
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -18,24 +20,39 @@ static struct {
 
 static int columns_of(int fd) {
     struct winsize size;
-    return ioctl(fd, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+    if (ioctl(fd, TIOCGWINSZ, &size) != 0)
+        return 0;
+    return size.ws_col ? size.ws_col : 80;
 }
 
-/* Under mpirun a rank's standard error is a pipe and its output a pseudo-terminal, which has a
- * width only when the user's is a terminal. */
+/* Under mpirun a rank's standard error is a pipe, which its parent copies to its own. */
+static int launcher_columns(void) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%ld/fd/%d", (long)getppid(), STDERR_FILENO);
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISCHR(status.st_mode))
+        return 0;
+    int fd = open(path, O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    int columns = columns_of(fd);
+    close(fd);
+    return columns;
+}
+
 static int terminal_columns(void) {
     const char *terminal = getenv("TERM");
     if (terminal && strcmp(terminal, "dumb") == 0)
         return 0;
-    if (isatty(STDERR_FILENO))
-        return columns_of(STDERR_FILENO) ? columns_of(STDERR_FILENO) : 80;
-    return getenv("OMPI_COMM_WORLD_SIZE") ? columns_of(STDOUT_FILENO) : 0;
+    if (getenv("OMPI_COMM_WORLD_SIZE") && !isatty(STDERR_FILENO))
+        return launcher_columns();
+    return columns_of(STDERR_FILENO);
 }
 
 void cmg_messages_start(int rank, bool quiet) {
     screen.silent = rank != 0;
     screen.quiet = quiet || screen.silent;
-    screen.columns = terminal_columns();
+    screen.columns = screen.quiet ? 0 : terminal_columns();
 }
 
 void cmg_progress_end(void) {
