@@ -1,6 +1,8 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "io/files.h"
 #include "io/h5.h"
@@ -42,7 +44,15 @@ static bool flush_results(cmg_error *error) {
            cmg_fail_write("standard output", errno, error);
 }
 
+/* A file that took the number of a closed stream would get its messages. Writes to these fail. */
+static void occupy_closed_streams(void) {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+}
+
 int main(int argc, char **argv) {
+    occupy_closed_streams();
     /* Past `ulimit -f`, a write should fail with a message rather than end the process. */
     signal(SIGXFSZ, SIG_IGN);
     /* The first use of the lock also quietens HDF5. */
