@@ -38,6 +38,12 @@ bool cmg_team_start(cmg_team *team, cmg_error *error) {
     team->comm = MPI_COMM_WORLD;
     MPI_Comm_rank(team->comm, &team->rank);
     MPI_Comm_size(team->comm, &team->size);
+    if (team->size == 1 && number_in("PMI_SIZE", 1) > 1) {
+        team->rank = (int)number_in("PMI_RANK", 0);
+        return cmg_fail(error, "the launcher started several tasks with no way to reach one "
+                               "another; use srun --mpi=pmix, or the mpirun of the MPI library "
+                               "that cmg-batch --version names");
+    }
     return threading >= MPI_THREAD_SERIALIZED ||
            cmg_fail_system(error, "this MPI library lacks MPI_THREAD_SERIALIZED; build against one "
                                   "with thread support");
