@@ -52,6 +52,10 @@ cmg_h5_cause cmg_h5_last_cause(void) {
     return cause;
 }
 
+bool cmg_h5_is_locked_out(const char *cause) {
+    return strstr(cause, "lock") && strstr(cause, strerror(EAGAIN));
+}
+
 static bool check_readable(const char *path, cmg_error *error) {
     struct stat status;
     if (stat(path, &status) != 0 || access(path, R_OK) != 0)
@@ -70,7 +74,7 @@ static void explain_open(const char *path, const char *cause, cmg_error *error) 
                  path);
     else if (strstr(cause, "truncated"))
         cmg_fail(error, "%s is truncated (%s); copy or record it again", path, cause);
-    else if (strstr(cause, "lock") && strstr(cause, strerror(EAGAIN)))
+    else if (cmg_h5_is_locked_out(cause))
         cmg_fail(error, "%s is open for writing elsewhere; close it there, or label a copy", path);
     else if (strstr(cause, "already open"))
         cmg_fail(error,

@@ -17,6 +17,8 @@ typedef struct {
 } cmg_h5_cause;
 
 cmg_h5_cause cmg_h5_last_cause(void);
+/* Whether the cause is another program's lock on the file. */
+bool cmg_h5_is_locked_out(const char *cause);
 
 /* File access properties, for the caller to close, that also work where locks do not. */
 hid_t cmg_h5_file_access(void);

@@ -2,7 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "io/files.h"
@@ -33,19 +36,34 @@ static bool holds(hid_t group, const char *name, hid_t type, uint64_t expected) 
     return cmg_h5_number_attribute(group, name, type, &value) && value == expected;
 }
 
-bool cmg_is_same_run(const char *path, const cmg_label_header *header) {
-    cmg_error ignored;
-    hid_t file = cmg_h5_open(path, &ignored);
-    hid_t group = file < 0 ? H5I_INVALID_HID : H5Gopen2(file, "internal", H5P_DEFAULT);
-    bool same = group >= 0 &&
-                holds(group, "fingerprint_low", H5T_NATIVE_UINT64, header->fingerprint.words[0]) &&
-                holds(group, "fingerprint_high", H5T_NATIVE_UINT64, header->fingerprint.words[1]) &&
-                holds(group, "block_rows", H5T_NATIVE_INT64, (uint64_t)header->block_rows) &&
-                holds(group, "part", H5T_NATIVE_INT64, (uint64_t)header->part) &&
-                holds(group, "part_count", H5T_NATIVE_INT64, (uint64_t)header->part_count);
+bool cmg_is_same_run(const char *path, const cmg_label_header *header, bool *same,
+                     cmg_error *error) {
+    *same = false;
+    if (!cmg_path_exists(path))
+        return true;
+    cmg_error why;
+    hid_t file = cmg_h5_open(path, &why);
+    if (file < 0) {
+        if (access(path, R_OK) == 0 && !cmg_h5_is_locked_out(cmg_h5_last_cause().text))
+            return true;
+        *error = why;
+        return false;
+    }
+    hid_t group = H5Gopen2(file, "internal", H5P_DEFAULT);
+    *same = group >= 0 &&
+            holds(group, "fingerprint_low", H5T_NATIVE_UINT64, header->fingerprint.words[0]) &&
+            holds(group, "fingerprint_high", H5T_NATIVE_UINT64, header->fingerprint.words[1]) &&
+            holds(group, "block_rows", H5T_NATIVE_INT64, (uint64_t)header->block_rows) &&
+            holds(group, "part", H5T_NATIVE_INT64, (uint64_t)header->part) &&
+            holds(group, "part_count", H5T_NATIVE_INT64, (uint64_t)header->part_count);
     cmg_h5_close(group);
     cmg_h5_close(file);
-    return same;
+    return true;
+}
+
+bool cmg_is_draft_name(const char *path) {
+    const char *ending = strrchr(path, '.');
+    return ending && strcmp(ending, ".partial") == 0;
 }
 
 static bool remove_file(const char *path, cmg_error *error) {
@@ -118,6 +136,16 @@ bool cmg_draft_open(cmg_draft *draft, cmg_error *error) {
                         "a rank cannot see %s; write to a file system that all the nodes share",
                         draft->path);
     return draft->fd >= 0 || cmg_fail_write(draft->path, errno, error);
+}
+
+/* Linux's NFS client widens a write to the whole page that it has cached, and so would put stale
+ * bytes over another node's blocks. Direct I/O goes past that cache, and on NFS needs no alignment.
+ */
+bool cmg_draft_share(const cmg_draft *draft, cmg_error *error) {
+    struct statfs disk;
+    if (fstatfs(draft->fd, &disk) != 0 || disk.f_type != NFS_SUPER_MAGIC)
+        return true;
+    return fcntl(draft->fd, F_SETFL, O_DIRECT) == 0 || cmg_fail_write(draft->path, errno, error);
 }
 
 bool cmg_draft_sync(const cmg_draft *draft, cmg_error *error) {

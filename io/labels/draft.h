@@ -25,8 +25,12 @@ bool cmg_draft_init(cmg_draft *draft, const char *output, const cmg_label_header
                     cmg_error *error);
 void cmg_draft_free(cmg_draft *draft);
 
-/* Whether the file at `path` was made by the command that this header describes. */
-bool cmg_is_same_run(const char *path, const cmg_label_header *header);
+/* Whether there is a file at `path` that was made by the command that this header describes. Fails
+ * when a lock or the permissions keep that from being told. */
+bool cmg_is_same_run(const char *path, const cmg_label_header *header, bool *same,
+                     cmg_error *error);
+/* Whether the name is one that drafts have. */
+bool cmg_is_draft_name(const char *path);
 
 /* ---- For one process, while the others wait ---- */
 
@@ -44,6 +48,8 @@ void cmg_draft_discard(const cmg_draft *draft);
 /* ---- For every rank and thread, once the layout is set ---- */
 
 bool cmg_draft_open(cmg_draft *draft, cmg_error *error);
+/* Call it after opening when other processes write the draft too. */
+bool cmg_draft_share(const cmg_draft *draft, cmg_error *error);
 bool cmg_draft_sync(const cmg_draft *draft, cmg_error *error);
 bool cmg_draft_close(cmg_draft *draft, cmg_error *error);
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "io/files.h"
-#include "io/labels/layout.h"
+#include "io/labels/draft.h"
 #include "io/labels/read.h"
 
 struct cmg_label_handles {
@@ -34,8 +34,7 @@ static bool load(cmg_label_file *file, cmg_error *error) {
                         "%s is not a label file; give the NAME.cmg.h5 that labelling it writes",
                         file->path);
     handles->layout = cmg_find_layout(handles->file);
-    const char *suffix = strrchr(file->path, '.');
-    if (suffix && strcmp(suffix, ".partial") == 0)
+    if (cmg_is_draft_name(file->path))
         return cmg_fail(error, "%s is unfinished; run its command again to finish it", file->path);
     if (!cmg_read_header(handles->file, &file->header, error) ||
         !cmg_read_tables(handles->file, &file->header, &file->tables, error))

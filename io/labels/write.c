@@ -192,6 +192,11 @@ static bool end(writer *out, bool ok, const char *path, cmg_error *error) {
         return true;
     if (out->error.status != CMG_OK)
         *error = out->error;
+    else if (cmg_h5_is_locked_out(cmg_h5_last_cause().text))
+        cmg_fail_system(error,
+                        "%s is open in another program; close it there, then run the "
+                        "command again",
+                        path);
     else
         cmg_fail_system(error,
                         "%s, which needs %s, cannot be written (%s); free some space, or write to "

@@ -20,10 +20,12 @@ static void note_size(const cmg_label_header *header) {
 
 static bool find_or_make_draft(cmg_job *job, cmg_error *error) {
     cmg_draft *draft = &job->draft;
+    bool same;
     if (!check_name(job, draft->path, true, error) || !check_name(job, draft->undo, true, error) ||
-        !check_name(job, draft->spare, true, error) || !cmg_draft_recover(draft, error))
+        !check_name(job, draft->spare, true, error) || !cmg_draft_recover(draft, error) ||
+        !cmg_is_same_run(draft->path, job->header, &same, error))
         return false;
-    if (!cmg_is_same_run(draft->path, job->header)) {
+    if (!same) {
         if (cmg_path_exists(draft->path) && !job->force)
             return cmg_fail(
                 error,
@@ -38,12 +40,29 @@ static bool find_or_make_draft(cmg_job *job, cmg_error *error) {
     return cmg_read_layout(draft->path, &draft->layout, error);
 }
 
+static bool look_for_labels(cmg_job *job, cmg_error *error) {
+    cmg_layout layout;
+    if (!cmg_is_same_run(job->output, job->header, &job->up_to_date, error))
+        return false;
+    return !job->up_to_date ||
+           (cmg_read_layout(job->output, &layout, error) &&
+            (layout.has_tables ||
+             cmg_fail(error, "%s is unfinished; rename it to %s and run the command again to go on",
+                      job->output, job->draft.path)));
+}
+
 static bool decide(cmg_job *job, cmg_error *error) {
+    if (cmg_is_draft_name(job->output))
+        return cmg_fail(error,
+                        "%s ends in .partial, which marks unfinished labels; give the "
+                        "output its final name, such as NAME.cmg.h5",
+                        job->output);
     /* Labels in a directory that cannot be written to may still be up to date. */
     bool writable = check_name(job, job->output, true, error);
     if (writable && !cmg_lock_take(&job->lock, job->output, error))
         return false;
-    job->up_to_date = !job->force && cmg_is_same_run(job->output, job->header);
+    if (!job->force && !look_for_labels(job, error))
+        return false;
     if (job->up_to_date || !writable)
         return job->up_to_date;
     if (job->lock.unsupported)
@@ -84,6 +103,7 @@ bool cmg_job_claim(cmg_job *job, cmg_error *error) {
         return true;
     cmg_broadcast(team, &job->draft.layout, sizeof job->draft.layout);
     ok = cmg_draft_open(&job->draft, error) &&
+         (team->size == 1 || cmg_draft_share(&job->draft, error)) &&
          (leads ? cmg_job_read_marks(job, error) : cmg_lock_join(&job->lock, job->output, error));
     if (!cmg_all_ok(team, ok, error) || !cmg_broadcast_bytes(team, &job->marks, error))
         return false;
