@@ -165,6 +165,18 @@ static bool check_within(const cmg_draft *draft, int bulk, int64_t at, size_t si
                            draft->path);
 }
 
+/* Sets the disk to work while the next block is computed; any failure shows in the sync. Gaps and
+ * bands are not read again, so their pages further back are given up: reusing those is cheaper than
+ * taking fresh ones, and it leaves the inputs in the cache. */
+static void write_behind(const cmg_draft *draft, int bulk, int64_t at, int64_t size) {
+    enum { KEPT = 16 << 20, SWEPT = 256 << 20 };
+    int64_t start = draft->layout.bulk[bulk].offset;
+    sync_file_range(draft->fd, start + at, size, SYNC_FILE_RANGE_WRITE);
+    int64_t end = at - KEPT, from = end > SWEPT ? end - SWEPT : 0;
+    if ((bulk == CMG_GAP || bulk == CMG_BAND) && end > 0)
+        posix_fadvise(draft->fd, start + from, end - from, POSIX_FADV_DONTNEED);
+}
+
 bool cmg_draft_write(const cmg_draft *draft, int bulk, int64_t at, const void *data, size_t size,
                      cmg_error *error) {
     enum { WORTH_STARTING = 1 << 16 };
@@ -172,9 +184,8 @@ bool cmg_draft_write(const cmg_draft *draft, int bulk, int64_t at, const void *d
     if (!check_within(draft, bulk, at, size, error) ||
         !cmg_write_at(draft->fd, data, size, offset, draft->path, error))
         return false;
-    /* Sets the disk to work while the next block is computed. Any failure shows in the sync. */
     if (size > WORTH_STARTING)
-        sync_file_range(draft->fd, offset, (int64_t)size, SYNC_FILE_RANGE_WRITE);
+        write_behind(draft, bulk, at, (int64_t)size);
     return true;
 }
 

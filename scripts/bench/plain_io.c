@@ -1,8 +1,9 @@
 /* The disk's share of a labelling run: on two threads, reads one file and writes and syncs another.
  *
- *     plain_io INPUT OUTPUT OUTPUT_BYTES at-end|as-it-goes
+ *     plain_io INPUT OUTPUT OUTPUT_BYTES at-end|as-it-goes|dropping
  *
- * The last word says when the kernel is asked to start writing to the disk. */
+ * The last word says when the kernel is asked to start writing to the disk; `dropping` does
+ * so as it goes, and also gives up the written pages, as cmg-batch does. */
 #include <err.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -12,12 +13,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { WRITE_BYTES = 2 << 20, PAGE = 4096 };
+enum { WRITE_BYTES = 2 << 20, PAGE = 4096, KEPT_BYTES = 16 << 20 };
 
 typedef struct {
     int input, output;
     off_t output_size, read_bytes;
-    bool as_it_goes;
+    bool as_it_goes, dropping;
     atomic_long next_block;
 } copy;
 
@@ -35,6 +36,8 @@ static void *work(void *context) {
             err(1, "pwrite");
         if (job->as_it_goes && sync_file_range(job->output, offset, size, SYNC_FILE_RANGE_WRITE))
             err(1, "sync_file_range");
+        if (job->dropping && offset > KEPT_BYTES)
+            posix_fadvise(job->output, 0, offset - KEPT_BYTES, POSIX_FADV_DONTNEED);
     }
     free(buffer);
     return NULL;
@@ -42,12 +45,13 @@ static void *work(void *context) {
 
 int main(int argc, char **argv) {
     if (argc != 5)
-        errx(2, "usage: plain_io INPUT OUTPUT OUTPUT_BYTES at-end|as-it-goes");
+        errx(2, "usage: plain_io INPUT OUTPUT OUTPUT_BYTES at-end|as-it-goes|dropping");
     copy job = {
         .input = open(argv[1], O_RDONLY),
         .output = open(argv[2], O_WRONLY | O_CREAT | O_EXCL, 0666),
         .output_size = strtoll(argv[3], NULL, 10),
-        .as_it_goes = strcmp(argv[4], "as-it-goes") == 0,
+        .as_it_goes = strcmp(argv[4], "at-end") != 0,
+        .dropping = strcmp(argv[4], "dropping") == 0,
     };
     if (job.input < 0 || job.output < 0 || posix_fallocate(job.output, 0, job.output_size) != 0)
         errx(1, "%s cannot be read, or %s cannot be made", argv[1], argv[2]);

@@ -157,17 +157,18 @@ def command(bench: Bench) -> None:
         )
     size = labels_of(source).stat().st_size
     with on_cores(2):
-        at_end, as_it_goes, ranks = in_turn(
+        at_end, as_it_goes, dropping, ranks = in_turn(
             bench.repeats(3),
             lambda: plain_io(source, size, "at-end"),
             lambda: plain_io(source, size, "as-it-goes"),
+            lambda: plain_io(source, size, "dropping"),
             lambda: label(source, ranks=2),
         )
     check_step_labels(source)
 
     table, measure = bench.table, f"Whole command on {count:,} rows"
     jax = rate(len(poses), min(map(least_cpu, forms)))
-    plain = seconds(least_wall(at_end + as_it_goes))
+    plain = seconds(least_wall(at_end + as_it_goes + dropping))
     table.compare(
         f"{measure}, by CPU time", rate(count, least_cpu(alone)), "tuned JAX", jax, "≥ 20"
     )
@@ -176,8 +177,9 @@ def command(bench: Bench) -> None:
     )
     table.notes.append(
         f"Plain I/O of {megabytes(source.stat().st_size)} in and {megabytes(size)} out took "
-        f"{seconds(least_wall(at_end))} with one sync at the end, and "
-        f"{seconds(least_wall(as_it_goes))} when each block was also sent to the disk at once."
+        f"{seconds(least_wall(at_end))} with one sync at the end, "
+        f"{seconds(least_wall(as_it_goes))} when each block was also sent to the disk at once, "
+        f"and {seconds(least_wall(dropping))} when written pages were then given up."
     )
 
 
