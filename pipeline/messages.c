@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "core/text.h"
+#include "pipeline/table.h"
 
 static struct {
     bool silent, quiet;
@@ -61,13 +62,32 @@ void cmg_progress_end(void) {
     screen.bar_shown = false;
 }
 
-/* One write, so that a launcher does not cut the line. */
-static void say(const char *label, const char *format, va_list arguments) {
+void cmg_write_lines(FILE *stream, char *text) {
+    while (text) {
+        cmg_write_printable(stream, strsep(&text, "\n"));
+        fputc('\n', stream);
+    }
+}
+
+/* One write where memory allows, so that a launcher does not cut the line. */
+static void write_message(const char *label, char *text) {
     cmg_progress_end();
+    char *whole = NULL;
+    size_t size;
+    FILE *buffer = open_memstream(&whole, &size);
+    FILE *stream = buffer ? buffer : stderr;
+    fprintf(stream, "cmg-batch: %s", label);
+    cmg_write_lines(stream, text);
+    if (buffer && fclose(buffer) == 0 && whole)
+        fputs(whole, stderr);
+    free(whole);
+}
+
+static void say(const char *label, const char *format, va_list arguments) {
     char *text;
     if (vasprintf(&text, format, arguments) < 0)
         return;
-    fprintf(stderr, "cmg-batch: %s%s\n", label, text);
+    write_message(label, text);
     free(text);
 }
 
@@ -88,10 +108,9 @@ void cmg_warn(const char *format, ...) {
 }
 
 void cmg_complain(const cmg_error *error) {
-    cmg_progress_end();
+    cmg_error copy = *error;
     if (!screen.silent)
-        fprintf(stderr, "cmg-batch: %s%s\n",
-                error->status == CMG_STOPPED ? "" : "error: ", error->message);
+        write_message(error->status == CMG_STOPPED ? "" : "error: ", copy.message);
 }
 
 double cmg_now(void) {

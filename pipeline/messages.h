@@ -2,9 +2,14 @@
 #ifndef CMG_PIPELINE_MESSAGES_H
 #define CMG_PIPELINE_MESSAGES_H
 
+#include <stdio.h>
+
 #include "core/error.h"
 
 void cmg_messages_start(int rank, bool quiet);
+
+/* Ends each line of the text, which it cuts up, and writes other control characters as \xNN. */
+void cmg_write_lines(FILE *stream, char *text);
 
 /* Each ends its own line. --quiet silences notes and progress, but not warnings. */
 void cmg_note(const char *format, ...) CMG_PRINTF(1);

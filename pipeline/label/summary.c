@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include "pipeline/messages.h"
+#include "pipeline/table.h"
 
 enum { FORMATIONS_SHOWN = 5, NAME_COLUMNS = 150 };
 
@@ -59,9 +60,10 @@ static int print_pair(const cmg_label_header *header, const uint64_t *key, size_
     int count = 0;
     for (; *id < header->template_name.count && header->template_pair[*id] == pair; ++*id)
         count += has_template(key, *id);
-    if (count == 1)
-        return printf("  %s", header->template_name.items[first]);
-    return printf("  %s (%d)", header->pair.items[pair], count);
+    const char *name = count == 1 ? header->template_name.items[first] : header->pair.items[pair];
+    int columns = printf("  ");
+    columns += (int)cmg_write_printable(stdout, name);
+    return count == 1 ? columns : columns + printf(" (%d)", count);
 }
 
 static void print_formation(const cmg_label_header *header, const uint64_t *key, size_t number,
@@ -99,7 +101,7 @@ static void print_commonest(const cmg_job *job) {
                         entries[top[i] * stride + words]);
 }
 
-void cmg_print_summary(const cmg_job *job, const char *verb, const char *detail, double seconds) {
+void cmg_print_summary(const cmg_job *job, const char *verb, char *detail, double seconds) {
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     int64_t peak_kib = usage.ru_maxrss, threads = job->threads;
@@ -116,11 +118,13 @@ void cmg_print_summary(const cmg_job *job, const char *verb, const char *detail,
            plural(job->team->size), (int)threads, plural(threads),
            cmg_size_text(1024 * (double)peak_kib).text);
     if (detail)
-        puts(detail);
+        cmg_write_lines(stdout, detail);
     print_commonest(job);
     int64_t deep = job->workers[0].census.flaws.too_deep;
     if (deep > 0)
         printf("%s row%s with an overlap deeper than epsilon_pen (status bit 1)\n",
                cmg_count_text(deep).text, plural(deep));
-    printf("Wrote %s\n", job->output);
+    fputs("Wrote ", stdout);
+    cmg_write_printable(stdout, job->output);
+    putchar('\n');
 }

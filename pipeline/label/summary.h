@@ -9,6 +9,6 @@ bool cmg_check_some_row_valid(const cmg_job *job, cmg_error *error);
 bool cmg_warn_of_invalid_rows(const cmg_job *job, cmg_error *error);
 
 /* Every rank calls it. `verb` starts the first line, and `detail`, if not NULL, is the second. */
-void cmg_print_summary(const cmg_job *job, const char *verb, const char *detail, double seconds);
+void cmg_print_summary(const cmg_job *job, const char *verb, char *detail, double seconds);
 
 #endif

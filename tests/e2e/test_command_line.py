@@ -142,6 +142,16 @@ def test_invalid_rows_are_marked_and_named():
     assert sorted(os.listdir()) == ["a.h5", "b.cmg.h5", "b.h5", "c.h5"]
 
 
+def test_control_characters_in_names_are_shown_and_not_sent():
+    scene = {"bodies": [{**body, "name": body["name"] + "\x1b[2J"} for body in SPHERES["bodies"]]}
+    source = write_h5("é\a.h5", {"e\r/pose": sphere_rows([1, 0])}, scene)
+    done, again = cmg(source), cmg(source)
+    assert r"é\x07.h5, episode /e\x0d, row 1, body q\x1b[2J" in done.stderr
+    assert r"p\x1b[2J:boundary" in done.stdout and r"Wrote é\x07.cmg.h5" in done.stdout
+    for text in (done.stdout, done.stderr, again.stderr, refusal(source, "--no-gap")):
+        assert text.replace("\n", "").isprintable()
+
+
 def test_the_summary_names_the_commonest_formation():
     stdout = cmg("a.h5", ranks=2).stdout
     counts = read_labels("a.cmg.h5")["formation_count"]
