@@ -184,7 +184,7 @@ static bool is_wanted(const char *path, const char *dataset, const char *place) 
 bool cmg_make_starter(const cmg_survey *survey, const char *dataset, cmg_starter *starter,
                       cmg_error *error) {
     const char *place = best_place(survey);
-    bool ok = cmg_bytes_print(&starter->text, error, "{\n  \"bodies\": [");
+    bool ok = cmg_bytes_print(&starter->text, error, CMG_STARTER_START);
     for (size_t i = 0; ok && i < survey->finding_count; i++)
         if (is_wanted(survey->findings[i].path, dataset, place))
             ok = add_finding(starter, survey, &survey->findings[i], error);

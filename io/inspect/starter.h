@@ -4,6 +4,8 @@
 
 #include "io/inspect/survey.h"
 
+#define CMG_STARTER_START "{\n  \"bodies\": ["
+
 /* Zeroed, it is empty. */
 typedef struct {
     cmg_bytes text;

@@ -158,14 +158,13 @@ static bool survey_file(surveyor *work, const char *path, cmg_error *error) {
 
 bool cmg_survey_files(const cmg_input *input, bool quick, cmg_survey *survey, cmg_error *error) {
     surveyor work = {.survey = survey, .glob = input->episodes, .quick = quick};
-    cmg_strings lists = {0};
     cmg_h5_lock();
-    bool ok = cmg_list_shards(input->inputs, input->input_count, &survey->files, &lists, error);
+    bool ok =
+        cmg_list_shards(input->inputs, input->input_count, &survey->files, &survey->lists, error);
     for (size_t i = 0; ok && i < survey->files.count && !(quick && survey->first_episode); i++)
         ok = survey_file(&work, survey->files.items[i], error);
     cmg_h5_unlock();
     cmg_seen_free(&work.judged);
-    cmg_strings_free(&lists);
     return ok;
 }
 
@@ -174,6 +173,7 @@ void cmg_survey_free(cmg_survey *survey) {
         free(survey->findings[i].path);
     free(survey->findings);
     cmg_strings_free(&survey->files);
+    cmg_strings_free(&survey->lists);
     cmg_strings_free(&survey->others);
     free(survey->first_episode);
     *survey = (cmg_survey){0};

@@ -16,6 +16,7 @@ typedef struct {
 /* Zeroed, it is empty. */
 typedef struct {
     cmg_strings files;  /* all that the inputs name */
+    cmg_strings lists;  /* the @lists that named them */
     int64_t file_count; /* without label files */
     int64_t episode_count, row_count;
     cmg_layout_kind layout;

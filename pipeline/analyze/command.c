@@ -28,9 +28,12 @@ static const cmg_target *on_standard_output(const cmg_target *targets, int count
 static bool analyze_file(const cmg_arguments *arguments, const cmg_label_file *file,
                          cmg_analysis *analysis, cmg_error *error) {
     const cmg_target targets[] = {
-        {"--segments", arguments->segments, CMG_SEGMENTS_START, cmg_write_segments},
-        {"--dot", arguments->dot, CMG_DOT_START, cmg_write_dot},
-        {"-o", arguments->output, CMG_REPORT_START, cmg_write_report},
+        {"--segments",
+         arguments->segments,
+         {CMG_SEGMENTS_START, {".csv"}, true},
+         cmg_write_segments},
+        {"--dot", arguments->dot, {CMG_DOT_START, {".dot", ".gv"}, true}, cmg_write_dot},
+        {"-o", arguments->output, {CMG_REPORT_START, {".html", ".htm"}, true}, cmg_write_report},
     };
     int count = sizeof targets / sizeof *targets;
     const cmg_target *piped = on_standard_output(targets, count);

@@ -29,23 +29,29 @@ static bool list_inputs(const cmg_label_file *file, cmg_strings *inputs, cmg_err
     return ok;
 }
 
-static bool is_earlier_export(const cmg_target *target) {
-    FILE *stream = fopen(target->path, "re");
-    if (!stream)
-        return false;
-    char start[64];
-    size_t size = fread(start, 1, strnlen(target->start, sizeof start), stream);
-    bool same = !ferror(stream) && memcmp(start, target->start, size) == 0;
-    return fclose(stream) == 0 && same;
+/* A label file names its lists only in its command, from a directory that it does not record. */
+static bool is_named_as_list(const char *path, const char *command) {
+    const char *name = basename(path);
+    for (const char *at = strchr(command, '@'); at; at = strchr(at + 1, '@')) {
+        const char *end = at + strcspn(at, at > command && at[-1] == '\'' ? "'" : " ");
+        size_t length = strlen(name);
+        if ((size_t)(end - at) > length && strncmp(end - length, name, length) == 0 &&
+            strchr("@/", *(end - length - 1)))
+            return true;
+    }
+    return false;
 }
 
-static bool check_target(const cmg_target *target, const cmg_strings *inputs, bool force,
-                         cmg_error *error) {
+static bool check_target(const cmg_target *target, const cmg_label_file *file,
+                         const cmg_strings *inputs, bool force, cmg_error *error) {
     struct stat status;
-    if (stat(target->path, &status) == 0 && (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode)))
+    bool exists = stat(target->path, &status) == 0;
+    if (exists && (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode)))
         return true;
-    return cmg_check_output(target->path, (const char *const *)inputs->items, inputs->count,
-                            force || is_earlier_export(target), error);
+    if (exists && is_named_as_list(target->path, file->header.command))
+        return cmg_fail(error, "%s has the name of a list of inputs; choose another name",
+                        target->path);
+    return cmg_check_text_output(target->path, &target->kind, inputs, force, error);
 }
 
 /* Also for files that do not exist yet. */
@@ -72,7 +78,7 @@ bool cmg_check_targets(const cmg_target *targets, int count, const cmg_label_fil
         if (!targets[i].path)
             continue;
         ok = (inputs.count > 0 || list_inputs(file, &inputs, error)) &&
-             check_target(&targets[i], &inputs, force, error);
+             check_target(&targets[i], file, &inputs, force, error);
         for (int j = 0; ok && j < i; j++)
             ok = !targets[j].path || check_distinct(&targets[j], &targets[i], error);
     }

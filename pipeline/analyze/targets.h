@@ -5,16 +5,16 @@
 #include <stdio.h>
 
 #include "io/analysis/analysis.h"
+#include "pipeline/text_output.h"
 
 typedef struct {
     const char *option;
-    const char *path;  /* NULL when it was not asked for */
-    const char *start; /* what such a file starts with */
+    const char *path; /* NULL when it was not asked for */
+    cmg_text_kind kind;
     bool (*write)(const cmg_analysis *analysis, FILE *stream, cmg_error *error);
 } cmg_target;
 
-/* An earlier export of the same kind is replaced, any other file only with `force`, and the label
- * file or one of its inputs never. */
+/* The label file and its inputs are never replaced, nor one target by another. */
 bool cmg_check_targets(const cmg_target *targets, int count, const cmg_label_file *file, bool force,
                        cmg_error *error);
 

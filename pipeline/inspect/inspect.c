@@ -5,6 +5,7 @@
 #include "io/inspect/starter.h"
 #include "pipeline/commands.h"
 #include "pipeline/inspect/describe.h"
+#include "pipeline/text_output.h"
 
 /* Prints an inspect command for the same inputs, that ends in an option and its value. */
 static bool suggest(const cmg_input *input, const char *option, const char *value,
@@ -20,6 +21,13 @@ static bool suggest(const cmg_input *input, const char *option, const char *valu
     }
     cmg_bytes_free(&line);
     return ok;
+}
+
+static bool may_write_starter(const cmg_arguments *arguments, const cmg_strings *inputs,
+                              cmg_error *error) {
+    static const cmg_text_kind scene = {CMG_STARTER_START, {".json"}, false};
+    return !arguments->write_scene ||
+           cmg_check_text_output(arguments->write_scene, &scene, inputs, arguments->force, error);
 }
 
 static bool save_text(const char *path, const cmg_bytes *text, cmg_error *error) {
@@ -79,9 +87,7 @@ static bool describe_inputs(const cmg_arguments *arguments, cmg_survey *survey, 
     cmg_dataset *dataset = cmg_dataset_open(&arguments->input, NULL, &cause);
     if (!dataset)
         return describe_unlabellable(arguments, survey, &cause, error);
-    bool ok = (!arguments->write_scene ||
-               cmg_check_output(arguments->write_scene, (const char *const *)dataset->files.items,
-                                dataset->files.count, arguments->force, error)) &&
+    bool ok = may_write_starter(arguments, &dataset->files, error) &&
               cmg_inspect_dataset(arguments, dataset, survey, error) &&
               (!arguments->write_scene || write_starter(arguments, survey, error));
     cmg_dataset_free(dataset);
@@ -108,9 +114,8 @@ static bool describe_label_files(const cmg_arguments *arguments, const cmg_strin
 bool cmg_run_inspect(const cmg_arguments *arguments, cmg_error *error) {
     cmg_survey survey = {0};
     bool ok = cmg_survey_files(&arguments->input, true, &survey, error) &&
-              (!arguments->write_scene ||
-               cmg_check_output(arguments->write_scene, (const char *const *)survey.files.items,
-                                survey.files.count, arguments->force, error));
+              may_write_starter(arguments, &survey.files, error) &&
+              may_write_starter(arguments, &survey.lists, error);
     if (ok && survey.file_count == 0)
         ok = describe_label_files(arguments, &survey.files, error);
     else if (ok)

@@ -245,21 +245,35 @@ def test_exports_replace_only_their_own_kind(tmp_path):
     source = hopping_ball(tmp_path / "ball.h5", {"a": [1, 0]})
     path = labelled(source)
     (tmp_path / "link").symlink_to(source)
-    (tmp_path / "notes").write_text("mine")
+    notes = {"--segments": "notes.CSV", "--dot": "notes.gv", "-o": "notes.html"}
+    for name in [*notes.values(), "mesh.stl", "model.xml", "list"]:
+        (tmp_path / name).write_text("mine")
+    (tmp_path / "link.csv").symlink_to("mesh.stl")
     before = {file: file.read_bytes() for file in tmp_path.iterdir()}
     for option in ("--segments", "--dot", "-o"):
         report = ["report", path] + ["-o", "/dev/null"] * (option != "-o")
         for target in (path, source, tmp_path / "link"):
             assert "is an input" in refusal(*report, option, target, "--force")
-        assert "--force" in refusal(*report, option, tmp_path / "notes")
+        assert "--force" in refusal(*report, option, tmp_path / notes[option])
+        for name in ("mesh.stl", "model.xml", "list", "link.csv"):
+            assert "may be an input" in refusal(*report, option, tmp_path / name, "--force")
     both = ["--segments", tmp_path / "x", "--dot", f"{tmp_path}/./x"]
     assert "a file of its own" in refusal("analyze", path, *both)
     assert before == {file: file.read_bytes() for file in tmp_path.iterdir()}
 
-    exports = ["-o", tmp_path / "r", "--segments", tmp_path / "notes", "--dot", tmp_path / "d"]
+    exports = ["-o", tmp_path / "r", "--segments", tmp_path / "notes.CSV", "--dot", tmp_path / "d"]
     cmg("report", path, *exports, "--force")
     cmg("report", path, *exports, "--min-rows", 2)
-    assert len(read_csv(tmp_path / "notes")) == 1
+    assert len(read_csv(tmp_path / "notes.CSV")) == 1
+
+
+@pytest.mark.parametrize("name", ["shards.csv", "my shards.csv"])
+def test_a_list_with_an_export_s_ending_is_kept(tmp_path, name):
+    hopping_ball(tmp_path / "ball.h5", {"a": [1, 0]})
+    (tmp_path / name).write_text("ball.h5")
+    cmg(f"@{tmp_path / name}", "-o", tmp_path / "out.h5")
+    message = refusal("analyze", tmp_path / "out.h5", "--segments", tmp_path / name, "--force")
+    assert "list of inputs" in message and (tmp_path / name).read_text() == "ball.h5"
 
 
 def test_a_full_disk_is_an_error(flicker):

@@ -141,6 +141,12 @@ def test_a_starter_replaces_nothing_without_force_and_never_an_input(tmp_path):
     cmg("inspect", source, "--write-scene", scene, "--force")
     assert "bodies" in json.loads(scene.read_text())
 
+    listing = tmp_path / "list.json"
+    listing.write_text("m.h5")
+    assert "is an input" in refusal("inspect", f"@{listing}", "--write-scene", listing, "--force")
+    linked = write_h5(tmp_path / "linked.h5", {"n": 3})
+    assert "may be an input" in refusal("inspect", source, "--write-scene", linked, "--force")
+
 
 def test_a_file_without_poses(tmp_path):
     source = write_h5(tmp_path / "x.h5", {"image": np.zeros((4, 8, 8), np.uint8), "n": 3,
