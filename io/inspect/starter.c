@@ -35,10 +35,18 @@ static bool begin_body(cmg_starter *starter, const char *wanted, const char *sha
            cmg_bytes_print(&starter->text, error, ",\n     %s,\n     ", shape);
 }
 
+static bool add_order(const cmg_starter *starter, json_t *source, cmg_error *error) {
+    bool turns = json_object_get(source, "dataset") || json_object_get(source, "orientation");
+    if (!turns || starter->order == CMG_ORDER_UNSET)
+        return true;
+    json_t *order = json_string(starter->order == CMG_ORDER_XYZW ? "xyzw" : "wxyz");
+    return json_object_set_new(source, "quaternion", order) == 0 || cmg_fail_memory(error);
+}
+
 /* Takes `source`. */
 static bool add_body(cmg_starter *starter, const char *name, const char *shape, json_t *source,
                      cmg_error *error) {
-    if (begin_body(starter, name, shape, error) &&
+    if (add_order(starter, source, error) && begin_body(starter, name, shape, error) &&
         cmg_bytes_print(&starter->text, error, "\"source\": "))
         return add_json(&starter->text, source, name, error) &&
                cmg_bytes_print(&starter->text, error, "}");
@@ -181,9 +189,10 @@ static bool is_wanted(const char *path, const char *dataset, const char *place) 
     return place ? matches(place, path) : strncmp(path, "next_obs/", strlen("next_obs/")) != 0;
 }
 
-bool cmg_make_starter(const cmg_survey *survey, const char *dataset, cmg_starter *starter,
+bool cmg_make_starter(const cmg_survey *survey, const cmg_input *input, cmg_starter *starter,
                       cmg_error *error) {
-    const char *place = best_place(survey);
+    const char *place = best_place(survey), *dataset = input->dataset;
+    starter->order = input->quaternion;
     bool ok = cmg_bytes_print(&starter->text, error, CMG_STARTER_START);
     for (size_t i = 0; ok && i < survey->finding_count; i++)
         if (is_wanted(survey->findings[i].path, dataset, place))

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/input/choice.h"
 #include "io/input/seen.h"
 #include "io/input/shards.h"
 #include "io/input/walk.h"
@@ -13,7 +14,7 @@ enum { MOST_JUDGED = 2 * CMG_MAX_BODIES };
 
 typedef struct {
     cmg_survey *survey;
-    const char *glob;
+    const cmg_input *input;
     bool quick;
     cmg_layout layout; /* of the file at hand */
     cmg_seen judged;   /* paths within an episode; 1 if they look like poses */
@@ -88,15 +89,10 @@ static bool count_episode(surveyor *work, const char *name, int64_t rows, cmg_er
     return survey->first_episode && cmg_seen_add(&work->counted, key, 0, error);
 }
 
-static bool is_chosen(const surveyor *work, const char *episode) {
-    return !work->glob || fnmatch(work->glob, episode, 0) == 0 ||
-           fnmatch(work->glob, last_part(episode), 0) == 0;
-}
-
 static bool survey_array(surveyor *work, const cmg_group *group, const char *name,
                          const cmg_array *array, cmg_error *error) {
     const cmg_group *episode = episode_of(group, array);
-    if (!is_chosen(work, episode->path))
+    if (!cmg_is_selected(work->input, episode->path))
         return true;
     char *path = cmg_member_path(group->path, name, error);
     if (!path)
@@ -157,7 +153,7 @@ static bool survey_file(surveyor *work, const char *path, cmg_error *error) {
 }
 
 bool cmg_survey_files(const cmg_input *input, bool quick, cmg_survey *survey, cmg_error *error) {
-    surveyor work = {.survey = survey, .glob = input->episodes, .quick = quick};
+    surveyor work = {.survey = survey, .input = input, .quick = quick};
     cmg_h5_lock();
     bool ok =
         cmg_list_shards(input->inputs, input->input_count, &survey->files, &survey->lists, error);

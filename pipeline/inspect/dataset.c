@@ -61,18 +61,28 @@ static bool print_findings(const cmg_survey *survey, cmg_error *error) {
     return ok;
 }
 
-bool cmg_inspect_survey(const cmg_survey *survey, cmg_error *error) {
+const char *cmg_order_flag(const cmg_input *input) {
+    if (input->quaternion == CMG_ORDER_UNSET)
+        return NULL;
+    return input->quaternion == CMG_ORDER_XYZW ? "xyzw" : "wxyz";
+}
+
+bool cmg_inspect_survey(const cmg_input *input, const cmg_survey *survey, cmg_error *error) {
     cmg_table facts = {.alignment = "ll"};
     cmg_fact(&facts, "layout", "%s", cmg_layout_name(survey->layout));
     cmg_fact(&facts, "files", "%s", cmg_count_text(survey->file_count).text);
     if (survey->finding_count > 0) {
         cmg_fact(&facts, "episodes", "%s", cmg_count_text(survey->episode_count).text);
         cmg_fact(&facts, "rows", "%s", cmg_count_text(survey->row_count).text);
-        cmg_fact(&facts, "quaternions", "%s", survey->order.reason);
+        if (cmg_order_flag(input))
+            cmg_fact(&facts, "quaternions", "%s, by --quaternion", cmg_order_flag(input));
+        else
+            cmg_fact(&facts, "quaternions", "%s", survey->order.reason);
     }
     bool ok = cmg_table_finish(&facts, true, error) && print_findings(survey, error);
     if (ok && survey->finding_count == 0) {
-        printf("\nNo dataset looks like poses: floats with a unit quaternion after x, y and z.\n");
+        printf("\nNo dataset%s looks like poses: floats with a unit quaternion after x, y and z.\n",
+               input->episodes ? " in a group that --episodes matches" : "");
         cmg_table others = {.alignment = "ll"};
         cmg_add_list_facts(&others, "others", &survey->others);
         ok = cmg_table_finish(&others, true, error);

@@ -7,14 +7,23 @@
 #include "pipeline/inspect/describe.h"
 #include "pipeline/text_output.h"
 
-/* Prints an inspect command for the same inputs, that ends in an option and its value. */
+static bool add_option(cmg_bytes *line, const char *option, const char *value, cmg_error *error) {
+    return !value || (cmg_bytes_quote(line, option, error) && cmg_bytes_quote(line, value, error));
+}
+
+/* Prints an inspect command for the same episodes, that ends in an option and its value. */
 static bool suggest(const cmg_input *input, const char *option, const char *value,
                     cmg_error *error) {
     cmg_bytes line = {0};
     bool ok = cmg_bytes_print(&line, error, "  cmg-batch inspect");
     for (int i = 0; ok && i < input->input_count; i++)
         ok = cmg_bytes_quote(&line, input->inputs[i], error);
-    ok = ok && cmg_bytes_quote(&line, option, error) && cmg_bytes_quote(&line, value, error);
+    ok = ok && add_option(&line, "--episodes", input->episodes, error);
+    /* A starter scene then stands in for these two. */
+    if (ok && strcmp(option, "--write-scene") == 0)
+        ok = add_option(&line, "--dataset", input->dataset, error) &&
+             add_option(&line, "--quaternion", cmg_order_flag(input), error);
+    ok = ok && add_option(&line, option, value, error);
     if (ok) {
         cmg_write_printable(stdout, line.data);
         putchar('\n');
@@ -42,7 +51,7 @@ static bool write_starter(const cmg_arguments *arguments, const cmg_survey *surv
                           cmg_error *error) {
     const char *path = arguments->write_scene;
     cmg_starter starter = {0};
-    bool ok = cmg_make_starter(survey, arguments->input.dataset, &starter, error) &&
+    bool ok = cmg_make_starter(survey, &arguments->input, &starter, error) &&
               save_text(path, &starter.text, error);
     if (ok) {
         printf("\nWrote a starter scene to ");
@@ -64,7 +73,7 @@ static bool describe_unlabellable(const cmg_arguments *arguments, cmg_survey *su
                                   const cmg_error *cause, cmg_error *error) {
     const cmg_input *input = &arguments->input;
     cmg_survey_free(survey);
-    if (!cmg_survey_files(input, false, survey, error) || !cmg_inspect_survey(survey, error))
+    if (!cmg_survey_files(input, false, survey, error) || !cmg_inspect_survey(input, survey, error))
         return false;
     /* Only the refusal of an input without a scene sends its user here. */
     if (input->scene || !strstr(cause->message, "--write-scene")) {

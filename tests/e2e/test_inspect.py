@@ -148,6 +148,17 @@ def test_a_starter_replaces_nothing_without_force_and_never_an_input(tmp_path):
     assert "may be an input" in refusal("inspect", source, "--write-scene", linked, "--force")
 
 
+def test_the_flags_reach_the_starter_and_the_suggested_commands(tmp_path):
+    source, scene = maniskill(tmp_path / "m.h5"), tmp_path / "s.json"
+    flags = ["--episodes", "traj_0", "--quaternion", "xyzw"]
+    facts, text = inspect(source, *flags)
+    assert facts["quaternions"].startswith("xyzw") and f"{' '.join(flags)} --write-scene" in text
+    assert "--episodes traj_0 --scene" in inspect(source, *flags, "--write-scene", scene)[1]
+    bodies = json.loads(scene.read_text())["bodies"]
+    assert {body["source"]["quaternion"] for body in bodies} == {"xyzw"}
+    assert "that --episodes matches" in inspect(source, "--episodes", "none")[1]
+
+
 def test_a_file_without_poses(tmp_path):
     source = write_h5(tmp_path / "x.h5", {"image": np.zeros((4, 8, 8), np.uint8), "n": 3,
                                           "joints": np.full((4, 7), 2.0), "text": "words"})
