@@ -17,6 +17,7 @@ from __future__ import annotations
 import difflib
 import operator
 import os
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -57,6 +58,9 @@ class Labels:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = os.fspath(path)
+        # Its unlabelled rows would read as zeros, and holding it open keeps its run from finishing.
+        if os.path.realpath(self.path).endswith(".partial"):
+            raise ValueError(f"{self.path} is unfinished; run its command again to finish it")
         self.file = h5py.File(self.path, "r")
         try:
             self._check_format()
@@ -66,6 +70,7 @@ class Labels:
             self.pairs = self._strings("pair")
             self.bodies = self._strings("body")
             self.episodes = self._read_episodes()
+            self._warn_if_cut()
         except BaseException:
             self.close()
             raise
@@ -157,6 +162,17 @@ class Labels:
                 f"{self.path} has format version {attributes['format_version']}, and this module "
                 f"reads {FORMAT_VERSION}; use the one from the cmg-batch that wrote the file"
             )
+        if "formation_band" not in self.file:
+            raise ValueError(f"{self.path} is unfinished; run its command again to finish it")
+
+    def _warn_if_cut(self) -> None:
+        if self.episodes and self.episodes[0].first_row:
+            first = self.episodes[0]
+            warnings.warn(
+                f"{self.path} is a part, whose arrays for {first.name} start at that episode's row "
+                f"{first.first_row}; add `first_row` to their indices, or merge the parts",
+                stacklevel=3,
+            )
 
     def _strings(self, name: str) -> list[str]:
         return list(self.file[name].asstr(errors="surrogateescape")[()])
@@ -164,21 +180,28 @@ class Labels:
     def _read_episodes(self) -> list[Episode]:
         offsets = self.file["episode_offset"][()].tolist()
         places = zip(self._strings("episode_file"), self._strings("episode_name"))
+        first_rows = {0: int(self.file["internal"].attrs["first_episode_row"])}
         return [
-            Episode(self, index, file, name, slice(offsets[index], offsets[index + 1]))
+            Episode(self, index, file, name, slice(*offsets[index:index + 2]),
+                    first_rows.get(index, 0))
             for index, (file, name) in enumerate(places)
         ]
 
 
 @dataclass(frozen=True, eq=False)
 class Episode:
-    """One episode. `rows` is where it lies in the file's datasets."""
+    """One episode. `rows` is where it lies in the file's datasets.
+
+    Its arrays and segments start at its row `first_row`, which is 0 unless the file is a part that
+    begins within the episode.
+    """
 
     labels: Labels = field(repr=False)
     index: int
     file: str
     name: str
     rows: slice
+    first_row: int
 
     def __len__(self) -> int:
         return int(self.rows.stop - self.rows.start)

@@ -87,3 +87,20 @@ def test_other_files_are_refused(tmp_path):
         file.attrs["format_version"] = 2
     with pytest.raises(ValueError, match="format version 2"):
         Labels(path)
+
+
+def test_a_part_says_where_its_first_episode_starts(tmp_path):
+    source = hopping_ball(tmp_path / "ball.h5", {"a": [1] * 7 + [0], "b": [0, 1]})
+    cmg(source, "--part", "1/2", "-o", tmp_path / "part.h5")
+    with pytest.warns(UserWarning, match="row 5"), Labels(tmp_path / "part.h5") as labels:
+        assert [(episode.first_row, len(episode)) for episode in labels] == [(5, 3), (0, 2)]
+
+
+def test_an_unfinished_file_is_refused(path, tmp_path):
+    for name in ("out.h5.partial", "renamed.h5"):
+        (tmp_path / name).write_bytes(path.read_bytes())
+    with h5py.File(tmp_path / "renamed.h5", "r+") as file:
+        del file["formation_band"]
+    for unfinished in tmp_path.iterdir():
+        with pytest.raises(ValueError, match="unfinished"):
+            Labels(unfinished)
