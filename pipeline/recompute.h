@@ -2,7 +2,7 @@
 #ifndef CMG_PIPELINE_RECOMPUTE_H
 #define CMG_PIPELINE_RECOMPUTE_H
 
-#include "io/labels/origin.h"
+#include "io/verify/matching.h"
 #include "pipeline/stored.h"
 
 typedef struct {
@@ -11,9 +11,6 @@ typedef struct {
     cmg_tensor wrong_tensor;
 } cmg_comparison;
 
-/* Opens an episode's input, and fails unless it still has that episode's rows and templates. */
-bool cmg_open_matching_origin(const cmg_label_file *file, int64_t episode, cmg_origin *origin,
-                              cmg_error *error);
 /* Labels the stored rows again; they lie within `episode`. It adds to `rounded_rows`. */
 bool cmg_recompute(const cmg_label_file *file, int64_t episode, const cmg_origin *origin,
                    const cmg_stored_rows *stored, cmg_comparison *comparison, cmg_error *error);

@@ -3,6 +3,8 @@
 #include <stddef.h>
 #include <stdlib.h>
 
+#include "io/analysis/analysis.h"
+
 _Static_assert(offsetof(cmg_stored_rows, candidate_pair) ==
                    offsetof(cmg_stored_rows, tensors[CMG_CANDIDATE_PAIR]),
                "the members follow the order of cmg_tensor");
@@ -84,5 +86,5 @@ int64_t cmg_episode_at(const cmg_label_header *header, int64_t row) {
 }
 
 int64_t cmg_row_in_episode(const cmg_label_header *header, int64_t episode, int64_t row) {
-    return row - header->episode_offset[episode] + (episode == 0 ? header->first_episode_row : 0);
+    return row - cmg_episode_origin(header, episode);
 }

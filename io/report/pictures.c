@@ -4,8 +4,8 @@
 
 #include "core/pose.h"
 #include "io/analysis/scan.h"
-#include "io/labels/origin.h"
 #include "io/report/page.h"
+#include "io/verify/matching.h"
 
 enum { MOST_CONTACTS = 200, MOST_PICTURES = 100 };
 
@@ -96,10 +96,9 @@ static bool take_poses(gallery *all, const cmg_run *run) {
 static bool read_poses(gallery *all, cmg_place place) {
     cmg_error ignored;
     cmg_origin origin;
-    if (!cmg_origin_open(all->file, place.episode, &origin, &ignored))
+    if (!cmg_open_matching_origin(all->file, place.episode, &origin, &ignored))
         return false;
-    bool usable = !origin.changed && place.row < origin.dataset->row_count;
-    cmg_reader *reader = usable ? cmg_reader_new(origin.dataset, &ignored) : NULL;
+    cmg_reader *reader = origin.changed ? NULL : cmg_reader_new(origin.dataset, &ignored);
     cmg_run run;
     bool ok =
         reader && cmg_reader_read(reader, place.row, 1, &run, &ignored) && take_poses(all, &run);

@@ -1,6 +1,7 @@
 """The data in a report. tests/browser has the tests of what the page does with it."""
 
 import json
+import os
 import re
 
 import h5py
@@ -50,6 +51,19 @@ def test_a_formation_without_an_example_is_drawn_from_the_input_while_that_is_th
         spoil()
         pictures = report_of(path, "--epsilon-on", 0.003)[1]["pictures"]
         assert sorted("missing" in picture for picture in pictures) == [False, True]
+
+
+def test_a_linked_file_that_changed_gives_no_picture(tmp_path):
+    source = hopping_ball(tmp_path / "ball.h5", {"a": [0.002] * 5 + [0.5] * 5})
+    with h5py.File(tmp_path / "front.h5", "w") as front, h5py.File(source) as file:
+        front.attrs["scene"] = file.attrs["scene"]
+        front["a"] = h5py.ExternalLink("ball.h5", "/a")
+    path = labelled(tmp_path / "front.h5")
+    for missing in (0, 1):
+        pictures = report_of(path, "--epsilon-on", 0.003)[1]["pictures"]
+        assert sum("missing" in picture for picture in pictures) == missing
+        hopping_ball(source, {"a": [1] * 10})
+        os.utime(source, (path.stat().st_mtime + 1,) * 2)
 
 
 def test_names_cannot_leave_the_data_and_nothing_is_fetched(tmp_path):
