@@ -6,6 +6,7 @@
 #include "pipeline/analyze/targets.h"
 #include "pipeline/commands.h"
 #include "pipeline/messages.h"
+#include "pipeline/table.h"
 
 static bool write_target(const cmg_target *target, const cmg_analysis *analysis, cmg_error *error) {
     if (cmg_is_standard_output(target->path))
@@ -23,6 +24,17 @@ static const cmg_target *on_standard_output(const cmg_target *targets, int count
         if (targets[i].path && cmg_is_standard_output(targets[i].path))
             return &targets[i];
     return NULL;
+}
+
+static void warn_of_omissions(const cmg_label_file *file) {
+    if (file->header.part_count > 1)
+        cmg_warn("%s is one part of %lld, so its first and last episodes may be cut short; merge "
+                 "the parts to analyse the whole dataset",
+                 file->path, (long long)file->header.part_count);
+    if (file->header.skipped.count > 0)
+        cmg_warn("%s lacks the contacts of %s; cmg-batch inspect lists them and the causes",
+                 file->path,
+                 cmg_counted((int64_t)file->header.skipped.count, "skipped shape").text);
 }
 
 static bool analyze_file(const cmg_arguments *arguments, const cmg_label_file *file,
@@ -46,10 +58,7 @@ static bool analyze_file(const cmg_arguments *arguments, const cmg_label_file *f
     if (!cmg_check_targets(targets, count, file, arguments->force, error) ||
         !cmg_analyze(file, &options, analysis, error))
         return false;
-    if (file->header.part_count > 1)
-        cmg_warn("%s is one part of %lld, so its first and last episodes may be cut short; merge "
-                 "the parts to analyse the whole dataset",
-                 file->path, (long long)file->header.part_count);
+    warn_of_omissions(file);
     for (int i = 0; i < count; i++)
         if (targets[i].path && !write_target(&targets[i], analysis, error))
             return false;

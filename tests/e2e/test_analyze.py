@@ -276,6 +276,14 @@ def test_a_list_with_an_export_s_ending_is_kept(tmp_path, name):
     assert "list of inputs" in message and (tmp_path / name).read_text() == "ball.h5"
 
 
+def test_skipped_shapes_are_pointed_out(tmp_path):
+    path = labelled(hopping_ball(tmp_path / "ball.h5", {"a": [1, 0]}))
+    assert "skipped" not in cmg("analyze", path).stderr
+    with h5py.File(path, "r+") as file:
+        file.attrs["skipped"] = ["ball:egg: an ellipsoid"]
+    assert "contacts of 1 skipped shape;" in cmg("analyze", path).stderr
+
+
 def test_a_full_disk_is_an_error(flicker):
     assert "No space" in refusal("analyze", flicker[0], "--segments", "/dev/full", status=1)
 
