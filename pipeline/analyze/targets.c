@@ -46,7 +46,8 @@ static bool check_target(const cmg_target *target, const cmg_label_file *file,
                          const cmg_strings *inputs, bool force, cmg_error *error) {
     struct stat status;
     bool exists = stat(target->path, &status) == 0;
-    if (exists && (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode)))
+    if (exists && (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode) ||
+                   cmg_is_standard_output(target->path)))
         return true;
     if (exists && is_named_as_list(target->path, file->header.command))
         return cmg_fail(error, "%s has the name of a list of inputs; choose another name",

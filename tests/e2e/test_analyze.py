@@ -11,7 +11,7 @@ import h5py
 import numpy as np
 import pytest
 
-from harness import cmg, read_labels, refusal
+from harness import cmg, command_line, read_labels, refusal
 from scenarios import ODD_NAMES, flickering_boxes, hopping_ball, labelled, oddly_named
 
 # Two episodes are longer than the 20,165 rows that are read at a time at most, and the first ends
@@ -282,6 +282,15 @@ def test_skipped_shapes_are_pointed_out(tmp_path):
     with h5py.File(path, "r+") as file:
         file.attrs["skipped"] = ["ball:egg: an ellipsoid"]
     assert "contacts of 1 skipped shape;" in cmg("analyze", path).stderr
+
+
+def test_standard_output_may_be_a_log_with_earlier_lines(flicker, tmp_path):
+    log = tmp_path / "log"
+    log.write_text("earlier\n")
+    with log.open("a") as stream:
+        command = command_line("analyze", flicker[0], "--dot", "/dev/stdout")
+        subprocess.run(command, stdout=stream, check=True)
+    assert log.read_text().startswith("earlier\ndigraph")
 
 
 def test_a_full_disk_is_an_error(flicker):
