@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "io/input/matrix.h"
+#include "io/input/order.h"
 #include "io/input/shards.h"
 
 void cmg_scanner_free(cmg_scanner *scanner) {
@@ -114,30 +115,34 @@ static bool report_orders(const episode_scan *scan, int slot, const cmg_order_ch
     return true;
 }
 
-/* Behind an external link, it is the other file that tells who wrote the values. */
-static bool order_elsewhere(const cmg_array *array, cmg_order_choice *usual) {
-    hid_t file = H5Iget_file_id(array->id);
-    cmg_layout layout = cmg_recognise_layout(file);
-    cmg_h5_close(file);
-    *usual = cmg_layout_order(&layout, cmg_object_path(array->id).text);
-    return layout.kind != CMG_LAYOUT_PLAIN;
+/* Whether the slot has a quaternion whose order the scene leaves open. */
+static bool needs_order(const cmg_plan *plan, int slot, const cmg_array *array) {
+    if (plan->form != CMG_FORM_SOURCES)
+        return plan->form == CMG_FORM_POSES && !cmg_is_step_qpos(array);
+    for (int body = 0; body < plan->file.scene->body_count; body++)
+        if (slot == cmg_quaternion_slot(plan, body) &&
+            plan->file.sources[body].order == CMG_ORDER_UNSET)
+            return true;
+    return false;
 }
 
 static bool settle_order(const episode_scan *scan, int slot, const cmg_array *array,
                          cmg_error *error) {
-    const char *name = cmg_slot_name(scan->plan, scan->found, slot);
-    char *path = cmg_member_path(scan->group->path, name, error);
-    if (!path)
-        return false;
-    cmg_order_choice usual;
-    if (!array->is_elsewhere || !order_elsewhere(array, &usual))
-        usual = cmg_layout_order(&scan->scanner->layout, path);
-    free(path);
+    cmg_order_choice usual = {CMG_ORDER_WXYZ, "wxyz, as --quaternion says"};
     cmg_quaternion_order flag = scan->scanner->state->input->quaternion;
-    if (flag == CMG_ORDER_WXYZ)
-        usual = (cmg_order_choice){flag, "wxyz, as --quaternion says"};
     if (flag == CMG_ORDER_XYZW)
         usual = (cmg_order_choice){flag, "xyzw, as --quaternion says"};
+    if (flag == CMG_ORDER_UNSET && needs_order(scan->plan, slot, array)) {
+        const char *name = cmg_slot_name(scan->plan, scan->found, slot);
+        char *path = cmg_member_path(scan->group->path, name, error);
+        /* A walk that starts at one episode has not seen the links on the way to it. */
+        bool is_linked = scan->found->linked || scan->scanner->state->input->only_episode;
+        bool ok = path &&
+                  cmg_recorded_order(array, &scan->scanner->layout, path, is_linked, &usual, error);
+        free(path);
+        if (!ok)
+            return false;
+    }
     scan->found->stored[slot].order = (uint8_t)usual.order;
     return report_orders(scan, slot, &usual, error);
 }

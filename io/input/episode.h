@@ -10,8 +10,8 @@
 typedef struct {
     const cmg_dataset_state *state;
     cmg_findings *findings;
-    const char *path; /* of the present shard */
-    cmg_layout layout;
+    const char *path;  /* of the present shard */
+    cmg_layout layout; /* at the present group */
 
     cmg_seen reported;  /* findings that need not be made again */
     cmg_seen surveyed;  /* a model's text and directory, giving its place in `models` */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "io/input/links.h"
+#include "io/scene/json_values.h"
 
 /* A damaged or unfinished episode may come first, so several get a say. */
 enum { EPISODES_TRIED = 16 };
@@ -27,6 +28,10 @@ static herr_t judge_trajectory(hid_t root, const char *name, const H5L_info_t *l
     return found->kind != CMG_LAYOUT_PLAIN || ++found->tried == EPISODES_TRIED;
 }
 
+static bool has_model(hid_t group) {
+    return H5Aexists(group, "model_file") > 0 || H5Lexists(group, "model_file", H5P_DEFAULT) > 0;
+}
+
 static herr_t judge_demo(hid_t data, const char *name, const H5L_info_t *link, void *context) {
     (void)link;
     verdict *found = context;
@@ -35,7 +40,7 @@ static herr_t judge_demo(hid_t data, const char *name, const H5L_info_t *link, v
         cmg_h5_exists(group, "states/articulation") ||
         cmg_find_object(group, "initial_state").kind == CMG_OBJECT_GROUP)
         found->kind = CMG_LAYOUT_ISAAC_LAB;
-    else if (H5Aexists(group, "model_file") > 0 || cmg_h5_exists(group, "model_file"))
+    else if (has_model(group))
         found->kind = CMG_LAYOUT_ROBOSUITE;
     cmg_h5_close(group);
     return found->kind != CMG_LAYOUT_PLAIN || ++found->tried == EPISODES_TRIED;
@@ -47,32 +52,79 @@ static cmg_layout_kind judge_members(hid_t group, H5L_iterate_t judge) {
     return found.kind;
 }
 
-static bool read_format_version(hid_t file, double *version) {
-    if (H5Aexists(file, "format_version") <= 0)
+static bool read_format_version(hid_t top, double *version) {
+    if (H5Aexists(top, "format_version") <= 0)
         return false;
-    if (cmg_h5_number_attribute(file, "format_version", H5T_NATIVE_DOUBLE, version))
+    if (cmg_h5_number_attribute(top, "format_version", H5T_NATIVE_DOUBLE, version))
         return true;
     cmg_error ignored;
     char *text = NULL;
-    if (cmg_h5_text(file, "format_version", "format_version", &text, &ignored) && text)
+    if (cmg_h5_text(top, "format_version", "format_version", &text, &ignored) && text)
         *version = strtod(text, NULL);
     free(text);
     return true;
 }
 
+/* Isaac Lab took robomimic's layout, but not robosuite's quaternions. It calls its environments
+ * Gym's, and most of them Isaac-something. */
+static cmg_layout_kind judge_environment(hid_t data) {
+    enum { GYM_TYPE = 2 };
+    cmg_error ignored;
+    char *text = NULL;
+    bool has_text = cmg_h5_text(data, "env_args", "env_args", &text, &ignored) && text;
+    json_t *arguments = has_text ? cmg_json_parse(text, "env_args", &ignored) : NULL;
+    const char *name = json_string_value(json_object_get(arguments, "env_name"));
+    cmg_layout_kind kind = CMG_LAYOUT_ROBOSUITE;
+    if (name && strncmp(name, "Isaac", strlen("Isaac")) == 0)
+        kind = CMG_LAYOUT_ISAAC_LAB;
+    else if (json_number_value(json_object_get(arguments, "type")) == GYM_TYPE)
+        kind = CMG_LAYOUT_PLAIN;
+    json_decref(arguments);
+    free(text);
+    return kind;
+}
+
+/* The layouts that keep their episodes in a group `data` under `top`. */
+static cmg_layout judge_data(hid_t top) {
+    cmg_layout layout = {CMG_LAYOUT_PLAIN, 0};
+    if (H5Lexists(top, "data", H5P_DEFAULT) <= 0 ||
+        cmg_find_object(top, "data").kind != CMG_OBJECT_GROUP)
+        return layout;
+    hid_t data = H5Gopen2(top, "data", H5P_DEFAULT);
+    bool has_version = read_format_version(top, &layout.format_version);
+    layout.kind = judge_members(data, judge_demo);
+    if (layout.kind == CMG_LAYOUT_PLAIN && H5Aexists(data, "env_args") > 0)
+        layout.kind = has_version ? CMG_LAYOUT_ISAAC_LAB : judge_environment(data);
+    cmg_h5_close(data);
+    return layout;
+}
+
+cmg_layout cmg_layout_within(hid_t group, const cmg_layout *outer) {
+    cmg_layout layout = judge_data(group);
+    if (layout.kind == CMG_LAYOUT_PLAIN && has_model(group))
+        layout.kind = CMG_LAYOUT_ROBOSUITE;
+    return layout.kind == CMG_LAYOUT_PLAIN ? *outer : layout;
+}
+
 cmg_layout cmg_recognise_layout(hid_t file) {
     cmg_layout layout = {CMG_LAYOUT_PLAIN, 0};
-    if (cmg_find_object(file, "data").kind == CMG_OBJECT_GROUP) {
-        hid_t data = H5Gopen2(file, "data", H5P_DEFAULT);
-        bool has_version = read_format_version(file, &layout.format_version);
-        layout.kind = judge_members(data, judge_demo);
-        /* Isaac Lab took robomimic's layout, and added the version. */
-        if (layout.kind == CMG_LAYOUT_PLAIN && H5Aexists(data, "env_args") > 0)
-            layout.kind = has_version ? CMG_LAYOUT_ISAAC_LAB : CMG_LAYOUT_ROBOSUITE;
-        cmg_h5_close(data);
-    }
+    layout = cmg_layout_within(file, &layout);
     if (layout.kind == CMG_LAYOUT_PLAIN)
         layout.kind = judge_members(file, judge_trajectory);
+    return layout;
+}
+
+cmg_layout cmg_layout_at(hid_t file, const char *path) {
+    cmg_layout layout = cmg_recognise_layout(file);
+    for (const char *end = path; *end && end[1];) {
+        end += 1 + strcspn(end + 1, "/");
+        cmg_path_text start;
+        snprintf(start.text, sizeof start.text, "%.*s", (int)(end - path), path);
+        hid_t group = H5Gopen2(file, start.text, H5P_DEFAULT);
+        if (group >= 0)
+            layout = cmg_layout_within(group, &layout);
+        cmg_h5_close(group);
+    }
     return layout;
 }
 

@@ -19,6 +19,11 @@ typedef struct {
 
 /* The caller holds the HDF5 lock. */
 cmg_layout cmg_recognise_layout(hid_t file);
+/* The layout from `group` down. A whole recording, or one robosuite episode, may have been copied
+ * or linked into a file of another layout, `outer`. */
+cmg_layout cmg_layout_within(hid_t group, const cmg_layout *outer);
+/* The same for the object at a full path, without a walk down to it. */
+cmg_layout cmg_layout_at(hid_t file, const char *path);
 const char *cmg_layout_name(cmg_layout_kind kind);
 
 typedef struct {

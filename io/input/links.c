@@ -65,6 +65,35 @@ bool cmg_path_is_linked(hid_t location, const char *path) {
     return false;
 }
 
+/* False if the path has no soft link left. */
+static bool follow_soft_link(hid_t file, cmg_path_text *path) {
+    cmg_path_text part = {""}, target = {""}, next;
+    H5L_info_t link;
+    while (extend(&part, path->text)) {
+        if (H5Lget_info(file, part.text, &link, H5P_DEFAULT) < 0 || link.type != H5L_TYPE_SOFT ||
+            H5Lget_val(file, part.text, target.text, sizeof target.text - 1, H5P_DEFAULT) < 0)
+            continue;
+        const char *slash = strrchr(part.text, '/');
+        int kept = *target.text == '/' || !slash ? 0 : (int)(slash + 1 - part.text);
+        int length = snprintf(next.text, sizeof next.text, "%.*s%s%s", kept, part.text, target.text,
+                              path->text + strlen(part.text));
+        if (length >= (int)sizeof next.text)
+            return false;
+        *path = next;
+        return true;
+    }
+    return false;
+}
+
+cmg_path_text cmg_resolve_soft_links(hid_t file, const char *path) {
+    enum { MAX_LINKS = 16 }; /* as in HDF5 */
+    cmg_path_text resolved;
+    snprintf(resolved.text, sizeof resolved.text, "%s", path);
+    for (int i = 0; i < MAX_LINKS && follow_soft_link(file, &resolved); i++)
+        continue;
+    return resolved;
+}
+
 cmg_path_text cmg_object_file(hid_t object) {
     cmg_path_text name;
     if (H5Fget_name(object, name.text, sizeof name.text) <= 0)

@@ -38,6 +38,9 @@ typedef struct {
 cmg_path_text cmg_object_file(hid_t object);
 cmg_path_text cmg_object_path(hid_t object);
 
+/* The full path in `file` that the soft links along the full path `path` lead to. */
+cmg_path_text cmg_resolve_soft_links(hid_t file, const char *path);
+
 /* The file that HDF5 takes `name` for in a link or a virtual dataset of `object`'s file, or the
  * likeliest if none exists. `variable` is the environment variable with more directories to try. */
 char *cmg_linked_file(hid_t object, const char *name, const char *variable, cmg_error *error);

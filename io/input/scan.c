@@ -19,8 +19,9 @@ typedef struct {
     int64_t episode_count;
     cmg_found_shard found;
     int name_at[CMG_MAX_GROUP_DEPTH + 1]; /* of the innermost episode at each depth of the walk */
-    cmg_seen stems;                       /* of the episodes' paths */
-    cmg_strings bare;                     /* numbered groups with none of the datasets */
+    cmg_layout layout_at[CMG_MAX_GROUP_DEPTH + 1];
+    cmg_seen stems;   /* of the episodes' paths */
+    cmg_strings bare; /* numbered groups with none of the datasets */
 } shard_scan;
 
 /* What a group has of the scene's datasets. */
@@ -76,6 +77,8 @@ static bool take_episode(shard_scan *scan, const cmg_group *group, const holding
         !cmg_seen_add(&scan->stems, stem, 0, error))
         return false;
     int64_t index = scan->episode_count++;
+    if (index == 0)
+        scan->found.layout = scan->scanner->layout.kind;
     return index % scan->team != scan->member ||
            cmg_scan_episode(scan->scanner, group, has->name, index == 0, error);
 }
@@ -142,7 +145,11 @@ static bool judge_broken_link(shard_scan *scan, const cmg_group *group, const ch
 static bool visit(void *context, const cmg_group *group, cmg_walk_step *step, cmg_error *error) {
     shard_scan *scan = context;
     scan->scanner->findings->visit++;
-    if (cmg_layout_passes_over(&scan->scanner->layout, group->path)) {
+    cmg_layout *layout = &scan->layout_at[group->depth];
+    if (group->depth > 0)
+        *layout = cmg_layout_within(group->id, layout - 1);
+    scan->scanner->layout = *layout;
+    if (cmg_layout_passes_over(layout, group->path)) {
         *step = CMG_WALK_PAST;
         return true;
     }
@@ -205,7 +212,6 @@ static bool report_shard(shard_scan *scan, hid_t file, bool has_scene, cmg_error
     const char *path = scan->scanner->path;
     cmg_findings *findings = scan->scanner->findings;
     scan->found.first = cmg_first_stamp(file, scan->found.present);
-    scan->found.layout = scan->scanner->layout.kind;
     char *real = cmg_real_path(path, error);
     bool ok = real && report_bare_groups(scan, error);
     findings->visit = -1;
@@ -240,7 +246,9 @@ static bool scan_shard(cmg_scanner *scanner, size_t shard, int member, int team,
         return false;
     if (file < 0)
         return true;
-    scanner->layout = cmg_recognise_layout(file);
+    const char *only = state->input->only_episode;
+    scan.layout_at[0] = only ? cmg_layout_at(file, only) : cmg_recognise_layout(file);
+    scan.found.layout = scan.layout_at[0].kind;
     bool has_scene;
     bool ok = check_scene(&scan, file, &has_scene, error) &&
               cmg_walk_input(state->input, file, visit, &scan, error) &&

@@ -100,14 +100,23 @@ static bool holds_enough(const cmg_array *source, hid_t taken, hssize_t needed) 
     return fits;
 }
 
-static bool prove_source(const cmg_array *array, hid_t creation, size_t index, hssize_t needed,
-                         int depth, cmg_strings *files, cmg_error *error) {
+/* The caller closes the array, which keeps its file open. */
+static bool open_source(const cmg_array *array, hid_t creation, size_t index, cmg_array *source,
+                        cmg_error *error) {
     char name[PATH_MAX] = "";
     H5Pget_virtual_dsetname(creation, index, name, sizeof name);
     hid_t file = open_source_file(array, creation, index, error);
+    *source = (cmg_array){.id = H5I_INVALID_HID};
+    bool ok = file >= 0 && unescape(name, error) && cmg_array_peek(file, name, source, error);
+    cmg_h5_close(file);
+    return ok;
+}
+
+static bool prove_source(const cmg_array *array, hid_t creation, size_t index, hssize_t needed,
+                         int depth, cmg_strings *files, cmg_error *error) {
     hid_t taken = H5Pget_virtual_srcspace(creation, index);
-    cmg_array source = {.id = H5I_INVALID_HID};
-    bool ok = file >= 0 && unescape(name, error) && cmg_array_peek(file, name, &source, error) &&
+    cmg_array source;
+    bool ok = open_source(array, creation, index, &source, error) &&
               cmg_array_prove(&source, cmg_object_file(array->id).text, depth + 1, files, error);
     if (ok && !holds_enough(&source, taken, needed)) {
         cmg_fail(error,
@@ -117,7 +126,6 @@ static bool prove_source(const cmg_array *array, hid_t creation, size_t index, h
     }
     cmg_array_close(&source);
     cmg_h5_close(taken);
-    cmg_h5_close(file);
     return ok || fail_source(error);
 }
 
@@ -172,6 +180,39 @@ bool cmg_prove_virtual(const cmg_array *array, hid_t creation, int depth, cmg_st
                       (unsigned long long)low[0]);
     }
     cmg_h5_close(holes);
+    return ok;
+}
+
+static int64_t columns_taken(const cmg_array *source, hid_t creation, size_t index) {
+    if (source->rank < 2)
+        return 1;
+    int last = source->rank - 1;
+    hsize_t low[H5S_MAX_RANK] = {0}, high[H5S_MAX_RANK] = {0};
+    hid_t taken = H5Pget_virtual_srcspace(creation, index);
+    clip(taken, source);
+    if (H5Sget_select_type(taken) == H5S_SEL_ALL)
+        high[last] = source->shape[last] - 1;
+    else
+        H5Sget_select_bounds(taken, low, high);
+    cmg_h5_close(taken);
+    return (int64_t)(high[last] - low[last] + 1);
+}
+
+bool cmg_visit_sources(const cmg_array *array, cmg_source_visitor *visit, void *context,
+                       cmg_error *error) {
+    hid_t creation = H5Dget_create_plist(array->id);
+    size_t count = H5Pget_layout(creation) == H5D_VIRTUAL ? source_count(creation) : 0;
+    bool ok = true;
+    for (size_t index = 0; ok && index < count; index++) {
+        int64_t first, last;
+        if (!filled_rows(array, creation, index, &first, &last))
+            continue;
+        cmg_array source;
+        ok = (open_source(array, creation, index, &source, error) || fail_source(error)) &&
+             visit(context, &source, columns_taken(&source, creation, index), error);
+        cmg_array_close(&source);
+    }
+    cmg_h5_close(creation);
     return ok;
 }
 

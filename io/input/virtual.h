@@ -9,6 +9,14 @@
 bool cmg_prove_virtual(const cmg_array *array, hid_t creation, int depth, cmg_strings *files,
                        cmg_error *error);
 
+/* `columns` is how many values side by side are taken along the source's last axis. */
+typedef bool cmg_source_visitor(void *context, const cmg_array *source, int64_t columns,
+                                cmg_error *error);
+
+/* Visits the sources of a proven array, which has none unless it is virtual. */
+bool cmg_visit_sources(const cmg_array *array, cmg_source_visitor *visit, void *context,
+                       cmg_error *error);
+
 /* The fewest rows that one source spans. */
 int64_t cmg_shortest_source(const cmg_array *array, hid_t creation);
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from harness import RECORDINGS, assert_same_labels, cmg, label, needs_recordings, read_labels
-from harness import step_qpos, write_h5
+from harness import refusal, step_qpos, write_h5
 from input_files import assert_gaps_of, create, least_gap, matrices, model, poses, scene, states
 from input_files import write, write_demos, xyzw
 
@@ -122,6 +122,101 @@ def test_a_linked_episode_has_the_order_of_its_own_file(tmp_path):
         file.attrs["scene"] = new.attrs["scene"]
         file["data"] = h5py.ExternalLink("new.hdf5", "/data")
     assert_gaps_of(label(tmp_path / "a.h5"), POSES)
+
+
+OBSERVED = scene({"dataset": "obs/box"}, {"dataset": "obs/ball"})
+
+
+def write_observed(path, pose, env_args=None):
+    """robomimic's layout, which has a model unless it has only `env_args`."""
+    with create(path, OBSERVED) as file:
+        demo = file.create_group("data/demo_0")
+        demo["obs/box"], demo["obs/ball"] = pose[:, 0], pose[:, 1]
+        if env_args is None:
+            demo.attrs["model_file"] = model()
+        else:
+            file["data"].attrs["env_args"] = json.dumps(env_args)
+    return path
+
+
+@pytest.mark.parametrize(
+    "name, kind, stored",
+    [("Lift", 1, xyzw(POSES)), ("Isaac-Lift-Cube-Franka-v0", 2, POSES), ("", 2, POSES)],
+)
+def test_observations_alone_have_the_order_of_their_environment(tmp_path, name, kind, stored):
+    path = write_observed(tmp_path / "a.h5", stored, {"env_name": name, "type": kind})
+    assert_gaps_of(label(path), POSES)
+
+
+def test_recordings_copied_into_one_file_keep_their_orders(tmp_path):
+    parts = {
+        "a": write_isaac_lab(tmp_path / "old.hdf5", None, POSES),
+        "b": write_isaac_lab(tmp_path / "new.hdf5", 1, xyzw(POSES)),
+    }
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        for name, path in parts.items():
+            with h5py.File(path) as part:
+                part.copy(part["/"], file, name)
+                file.attrs["scene"] = part.attrs["scene"]
+    assert_gaps_of(label(tmp_path / "a.h5"), np.concatenate([POSES, POSES]))
+    shown = [cmg("show", tmp_path / "out.cmg.h5", "--episode", episode, "--row", 3)
+             for episode in [0, 2]]
+    old, new = ([line for line in it.stdout.splitlines() if "demo_0" not in line] for it in shown)
+    assert old == new and not shown[1].stderr
+
+
+def test_a_robomimic_episode_keeps_its_order_wherever_it_is_copied(tmp_path):
+    with h5py.File(write_observed(tmp_path / "b.h5", xyzw(POSES))) as part:
+        with create(tmp_path / "a.h5", OBSERVED) as file:
+            part.copy("data/demo_0", file, "lift/first")
+    assert_gaps_of(label(tmp_path / "a.h5"), POSES)
+
+
+@pytest.mark.parametrize("form", ["soft", "relative", "external", "virtual"])
+def test_observations_keep_their_order_under_another_name(tmp_path, form):
+    path = write_observed(tmp_path / "b.h5", xyzw(POSES))
+    description = scene({"dataset": "pose/box"}, {"dataset": "pose/ball"})
+    within = form in ["soft", "relative"]
+    with h5py.File(path if within else tmp_path / "a.h5", "a") as file:
+        file.attrs["scene"] = json.dumps(description)
+        if form == "relative":
+            file["data/demo_0/pose"] = h5py.SoftLink("obs")
+        for name in ["box", "ball"]:
+            target = f"/data/demo_0/obs/{name}"
+            if form == "soft":
+                file[f"pose/{name}"] = h5py.SoftLink(target)
+            if form == "external":
+                file[f"pose/{name}"] = h5py.ExternalLink("b.h5", target)
+            if form == "virtual":
+                layout = h5py.VirtualLayout((300, 7), "f4")
+                layout[:] = h5py.VirtualSource("b.h5", target, (300, 7))
+                file.create_virtual_dataset(f"pose/{name}", layout)
+    assert_gaps_of(label(path if within else tmp_path / "a.h5"), POSES)
+
+
+def write_joined(path, versions, columns):
+    """`pose` as a virtual dataset over Isaac Lab files, by pairs of its columns and theirs."""
+    layout = h5py.VirtualLayout((100 * len(versions), 2, 7), "f4")
+    for index, version in enumerate(versions):
+        write_isaac_lab(path.parent / f"{index}.hdf5", version, xyzw(POSES) if version else POSES)
+        for body, name in enumerate("ab"):
+            dataset = f"data/demo_0/states/rigid_object/{name}/root_pose"
+            source = h5py.VirtualSource(f"{index}.hdf5", dataset, (100, 7))
+            for own, theirs in columns:
+                layout[100 * index:100 * (index + 1), body, own] = source[:, theirs]
+    with create(path) as file:
+        file.create_virtual_dataset("pose", layout)
+    return path
+
+
+def test_a_virtual_dataset_has_the_order_of_its_sources_unless_it_moves_columns(tmp_path):
+    whole = [(np.s_[:], np.s_[:])]
+    moved = [(np.s_[:3], np.s_[:3]), (np.s_[3:4], np.s_[6:]), (np.s_[4:], np.s_[3:6])]
+    for columns in [whole, moved]:
+        labels = label(write_joined(tmp_path / "a.h5", [1, 1], columns))
+        assert_gaps_of(labels, np.concatenate([POSES[:100], POSES[:100]]))
+    message = refusal(write_joined(tmp_path / "a.h5", [1, 0], whole), ranks=2)
+    assert "/pose is virtual, and its sources differ" in message and "1.hdf5 is wxyz" in message
 
 
 def test_a_recording_that_stopped_early_gets_a_notice(tmp_path):
