@@ -14,11 +14,16 @@
 enum { STEP_BODIES = 5, STEP_ROWS_TRIED = 64 };
 static const double step_tolerance = 1e-4;
 
+static bool matches(const char *glob, const char *name) {
+    return fnmatch(glob, name, 0) == 0 || strcmp(glob, name) == 0;
+}
+
 bool cmg_is_selected(const cmg_input *input, const char *path) {
-    const char *last = strrchr(path, '/') + 1;
-    return !input->episodes || fnmatch(input->episodes, path, 0) == 0 ||
-           fnmatch(input->episodes, last, 0) == 0 || strcmp(input->episodes, path) == 0 ||
-           strcmp(input->episodes, last) == 0;
+    const char *glob = input->episodes;
+    if (!glob || matches(glob, path) || matches(glob, strrchr(path, '/') + 1))
+        return true;
+    /* As in h5py, data/demo_2 is /data/demo_2. */
+    return strchr(glob, '/') && matches(glob, path + 1);
 }
 
 bool cmg_walk_input(const cmg_input *input, hid_t file, cmg_visitor *visit, void *context,
@@ -96,13 +101,34 @@ static bool choose_given(const cmg_input *input, const char *first_shard, cmg_sc
     return ok;
 }
 
+static bool check_is_scene(const char *text, const char *origin, cmg_error *error) {
+    return strpbrk(text, "{<") || strcmp(text, "step") == 0 ||
+           cmg_fail(error, "%s is \"%.80s\", not the text of a scene; give one with --scene",
+                    origin, text);
+}
+
+/* The attribute is read first, and must not hide a dataset that says otherwise. */
+static bool check_only_scene(hid_t file, const char *text, const char *path, cmg_error *error) {
+    cmg_error not_text;
+    char *other = NULL;
+    bool differs = H5Aexists(file, "scene") > 0 &&
+                   cmg_h5_text(file, "/scene", path, &other, &not_text) && other &&
+                   strcmp(other, text) != 0;
+    free(other);
+    return !differs || cmg_fail(error,
+                                "%s has both an attribute and a dataset scene, which differ; "
+                                "remove one, or give --scene",
+                                path);
+}
+
 bool cmg_embedded_scene(hid_t file, const char *path, cmg_scene_choice *choice, cmg_error *error) {
     char *text = NULL;
     char *origin = cmg_format(error, "the %s scene of %s",
                               H5Aexists(file, "scene") > 0 ? "attribute" : "dataset", path);
     bool ok = origin && cmg_h5_text(file, "scene", origin, &text, error);
     if (ok && text)
-        ok = choose(choice, CMG_SCENE_EMBEDDED,
+        ok = check_is_scene(text, origin, error) && check_only_scene(file, text, path, error) &&
+             choose(choice, CMG_SCENE_EMBEDDED,
                     strcmp(text, "step") == 0 ? cmg_step_scene_text() : text, origin, path, error);
     free(text);
     free(origin);

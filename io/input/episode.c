@@ -5,6 +5,7 @@
 
 #include "io/input/matrix.h"
 #include "io/input/order.h"
+#include "io/input/same_scene.h"
 #include "io/input/shards.h"
 
 void cmg_scanner_free(cmg_scanner *scanner) {
@@ -154,7 +155,8 @@ static bool identify(const episode_scan *scan, const char *name, const cmg_array
     cmg_digest_add(&found->arrays, &address, sizeof address);
     found->linked = found->linked || cmg_path_is_linked(scan->group->id, name);
     for (size_t i = 0; i < files->count; i++)
-        if (!report_file(scan->scanner, CMG_FOUND_LINKED, files->items[i], &found->arrays, error))
+        if (!report_file(scan->scanner, CMG_FOUND_LINKED, files->items[i], &found->arrays, error) ||
+            !cmg_check_linked_scene(scan->scanner->state, files->items[i], error))
             return false;
     return true;
 }
@@ -218,17 +220,36 @@ static bool is_zero_row(const cmg_array *array, int64_t row, bool *zero, cmg_err
 /* HDF5 keeps no record of how much was written of a contiguous dataset, or of a chunk. */
 static bool check_end(const episode_scan *scan, int slot, const cmg_array *array,
                       cmg_error *error) {
-    bool ends_zero = false, starts_zero = true;
+    bool ends_zero = false, starts_zero = false;
+    /* A body may well stand at the origin throughout, but joints are not all at zero for long. */
+    bool may_rest = scan->plan->form == CMG_FORM_SOURCES || array->rows == 1;
     if ((takes_zeros(scan->plan, slot, array) &&
          !is_zero_row(array, array->rows - 1, &ends_zero, error)) ||
-        (ends_zero && !is_zero_row(array, 0, &starts_zero, error)))
+        (ends_zero && may_rest && !is_zero_row(array, 0, &starts_zero, error)))
         return false;
-    if (starts_zero)
+    if (!ends_zero || starts_zero)
         return true;
     cmg_fail(error,
              "ends in zeros, as when a recording stops early; if it did, cut those rows off");
     cmg_fail_array(array, error);
     return cmg_findings_notice(scan->scanner->findings, CMG_NOTICE_ZEROS, error, "%s",
+                               error->message);
+}
+
+/* [episodes, steps, 7] and [steps, worlds, 7] look like [steps, bodies, 7]. */
+static bool check_axes(const episode_scan *scan, int slot, const cmg_array *array,
+                       cmg_error *error) {
+    if (scan->plan->form != CMG_FORM_SOURCES || array->rank < 3)
+        return true;
+    int64_t columns = (int64_t)array->shape[array->rank - 1];
+    if (columns == array->width || scan->plan->used[slot].last >= columns)
+        return true;
+    cmg_fail(error,
+             "has the shape %s, and only [:, 0] of it is labelled; if its first two axes are steps "
+             "and episodes or worlds, store each episode in a group of its own",
+             cmg_shape_of(array).text);
+    cmg_fail_array(array, error);
+    return cmg_findings_notice(scan->scanner->findings, CMG_NOTICE_AXES, error, "%s",
                                error->message);
 }
 
@@ -257,7 +278,8 @@ static bool check_slot(const episode_scan *scan, int slot, const cmg_array *arra
         scan->found->time_slot = slot;
     return (scan->scanner->state->choice.kind != CMG_SCENE_ASSUMED ||
             check_assumed_step(scan, array, error)) &&
-           settle_order(scan, slot, array, error) && check_end(scan, slot, array, error);
+           settle_order(scan, slot, array, error) && check_axes(scan, slot, array, error) &&
+           check_end(scan, slot, array, error);
 }
 
 /* Times do not bear on the labels, so a fault in them is only worth a notice. */
@@ -293,7 +315,7 @@ bool cmg_scan_episode(cmg_scanner *scanner, const cmg_group *group, int name, bo
     found->linked = group->linked;
     found->stored[0].name = (uint8_t)name;
     episode_scan scan = {scanner, plan, group, found, is_first};
-    bool ok = true;
+    bool ok = cmg_check_group_scenes(scanner->state, group, scanner->path, error);
     for (int slot = 0; ok && slot < plan->slot_count; slot++) {
         cmg_array array;
         ok = open_slot(&scan, slot, &array, error) && check_slot(&scan, slot, &array, error);

@@ -26,6 +26,7 @@ typedef enum {
     CMG_NOTICE_ALIAS,
     CMG_NOTICE_TIME,
     CMG_NOTICE_ZEROS,
+    CMG_NOTICE_AXES,
     CMG_NOTICE_COUNT
 } cmg_notice_kind;
 

@@ -110,6 +110,9 @@ static bool add_episode(gathering *gather, const cmg_finding *finding, cmg_error
     dataset->episode_offset[dataset->episode_count] = dataset->row_count;
     add_to_fingerprint(dataset, episode->name, &found->rows, sizeof found->rows);
     cmg_digest_add(&dataset->fingerprint, &found->model, sizeof found->model);
+    /* A file that only passes a link on is not stamped, but shows in where the link ends. */
+    if (found->linked)
+        cmg_digest_add(&dataset->fingerprint, &found->arrays, sizeof found->arrays);
     if (found->rows == 0)
         return true;
     if (found->time_slot >= 0)

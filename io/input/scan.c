@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "io/input/episode.h"
+#include "io/input/same_scene.h"
 #include "io/input/shards.h"
 
 /* With fewer shards than ranks, up to this many ranks walk one shard and share out its episodes. */
@@ -180,33 +181,6 @@ static bool report_bare_groups(const shard_scan *scan, cmg_error *error) {
     return true;
 }
 
-static bool check_same_scene(const cmg_dataset_state *state, const cmg_scene_choice *own,
-                             cmg_error *error) {
-    bool same = strcmp(own->text, state->choice.text) == 0;
-    if (!same && state->plan.form != CMG_FORM_MODEL && !cmg_is_mjcf(own->text)) {
-        cmg_scene_file other;
-        if (!cmg_scene_file_parse(own->text, own->origin, &other, error))
-            return false;
-        same = cmg_scene_files_equal(&state->plan.file, &other);
-        cmg_scene_file_free(&other);
-    }
-    return same || cmg_fail(error,
-                            "%s differs from %s; label those shards apart, or give one scene for "
-                            "all with --scene",
-                            own->origin, state->choice.origin);
-}
-
-static bool check_scene(const shard_scan *scan, hid_t file, bool *has_scene, cmg_error *error) {
-    const cmg_dataset_state *state = scan->scanner->state;
-    cmg_scene_choice own = {0};
-    bool ok = state->choice.kind == CMG_SCENE_GIVEN ||
-              (cmg_embedded_scene(file, scan->scanner->path, &own, error) &&
-               (!own.text || check_same_scene(state, &own, error)));
-    *has_scene = own.text != NULL;
-    cmg_scene_choice_free(&own);
-    return ok;
-}
-
 static bool report_shard(shard_scan *scan, hid_t file, bool has_scene, cmg_error *error) {
     const cmg_scene_choice *choice = &scan->scanner->state->choice;
     const char *path = scan->scanner->path;
@@ -250,7 +224,7 @@ static bool scan_shard(cmg_scanner *scanner, size_t shard, int member, int team,
     scan.layout_at[0] = only ? cmg_layout_at(file, only) : cmg_recognise_layout(file);
     scan.found.layout = scan.layout_at[0].kind;
     bool has_scene;
-    bool ok = check_scene(&scan, file, &has_scene, error) &&
+    bool ok = cmg_check_root_scene(state, file, scanner->path, &has_scene, error) &&
               cmg_walk_input(state->input, file, visit, &scan, error) &&
               (member != 0 || report_shard(&scan, file, has_scene, error));
     cmg_strings_free(&scan.bare);

@@ -6,7 +6,7 @@ import h5py
 import numpy as np
 import pytest
 
-from harness import refusal, step_qpos, write_h5
+from harness import label, refusal, step_qpos, write_h5
 from input_files import create, matrices, model, poses, scene, states, write, write_demos
 from input_files import write_growing, write_virtual
 
@@ -188,6 +188,42 @@ def test_shards_whose_scenes_differ(tmp_path, path, refused):
     larger["bodies"][1]["shape"]["radius"] *= 2
     inputs = [write(path, {"pose": POSES}), write_h5(tmp_path / "b.h5", {"pose": POSES}, larger)]
     refused("b.h5 differs from the attribute scene of", "a.h5", "--scene", inputs=inputs)
+
+
+@pytest.mark.parametrize("where", ["task", "task/demo_1"])
+def test_groups_whose_scenes_differ(path, refused, where):
+    other = json.dumps(scene()).replace("0.04", "0.05")
+    with create(path) as file:
+        for name in ["task/demo_1", "good", "noted"]:
+            file[f"{name}/pose"] = POSES
+        file["good"].attrs["scene"] = json.dumps(scene(), indent=1)
+        file["noted"].attrs["scene"] = "kitchen"
+        file[where].attrs["scene"] = other
+    refused(f"the scene of group /{where} in", "differs from the attribute scene")
+    assert label(path, "--episodes", "*d")["episode_name"].tolist() == ["/good", "/noted"]
+
+
+@pytest.mark.parametrize("virtual", [False, True])
+def test_step_is_not_assumed_for_values_stored_with_another_scene(tmp_path, path, refused, virtual):
+    write_h5(tmp_path / "b.h5", {"qpos": step_qpos(10)}, scene())
+    with h5py.File(path, "w") as file:
+        if virtual:
+            layout = h5py.VirtualLayout((10, 5), "f8")
+            layout[:] = h5py.VirtualSource("b.h5", "qpos", (10, 5))
+            file.create_virtual_dataset("qpos", layout)
+        else:
+            file["qpos"] = h5py.ExternalLink("b.h5", "qpos")
+    refused("b.h5 differs from the built-in scene step")
+
+
+def test_two_stored_scenes_or_a_name_for_one(path, refused):
+    with create(path) as file:
+        file["pose"] = POSES
+        file["scene"] = json.dumps(scene()).replace("0.04", "0.05")
+    refused("both an attribute and a dataset scene")
+    with h5py.File(path, "a") as file:
+        file.attrs["scene"] = "kitchen"
+    refused('is "kitchen", not the text of a scene', "--scene")
 
 
 def test_faulty_stored_scene(path, refused):

@@ -159,10 +159,9 @@ def test_recordings_copied_into_one_file_keep_their_orders(tmp_path):
                 part.copy(part["/"], file, name)
                 file.attrs["scene"] = part.attrs["scene"]
     assert_gaps_of(label(tmp_path / "a.h5"), np.concatenate([POSES, POSES]))
-    shown = [cmg("show", tmp_path / "out.cmg.h5", "--episode", episode, "--row", 3)
-             for episode in [0, 2]]
-    old, new = ([line for line in it.stdout.splitlines() if "demo_0" not in line] for it in shown)
-    assert old == new and not shown[1].stderr
+    old, new = (cmg("show", tmp_path / "out.cmg.h5", "--row", row) for row in [3, 303])
+    assert new.stdout.split("\n\n")[1:] == old.stdout.split("\n\n")[1:]
+    assert f"{BOX[3, 3]:.3f}"[:-1] in new.stdout and not new.stderr
 
 
 def test_a_robomimic_episode_keeps_its_order_wherever_it_is_copied(tmp_path):
@@ -223,6 +222,39 @@ def test_a_recording_that_stopped_early_gets_a_notice(tmp_path):
     with h5py.File(tmp_path / "a.h5", "w") as file:
         file.create_dataset("qpos", (100, 5), "f4")[:60] = step_qpos(60)
     assert "dataset /qpos ends in zeros" in run(tmp_path / "a.h5")[1]
+
+
+def test_joints_that_start_and_end_in_zeros_get_the_notice_too(tmp_path):
+    qpos = step_qpos(100)
+    qpos[0] = qpos[60:] = 0
+    assert "/qpos ends in zeros" in run(write_h5(tmp_path / "a.h5", {"qpos": qpos}))[1]
+    still = scene({"dataset": "box"}, {"position": "ball"})
+    path = write_h5(tmp_path / "a.h5", {"box": BOX, "ball": np.zeros((300, 3))}, still)
+    assert "ends in zeros" not in run(path)[1]
+
+
+def test_a_batch_of_episodes_in_one_dataset_gets_a_notice(tmp_path):
+    batch = {"box": BOX.reshape(3, 100, 7), "ball": BALL.reshape(3, 100, 7)}
+    path = write_h5(tmp_path / "a.h5", batch, scene({"dataset": "box"}, {"dataset": "ball"}))
+    assert "/box has the shape [3, 100, 7], and only [:, 0] of it" in run(path)[1]
+    bodies = scene({"dataset": "all"}, {"dataset": "all", "column": 7})
+    assert "only [:, 0]" not in run(write_h5(tmp_path / "a.h5", {"all": POSES}, bodies))[1]
+
+
+def test_a_link_that_now_ends_elsewhere_makes_the_labels_stale(tmp_path):
+    write_h5(tmp_path / "values.h5", {"first": POSES, "second": POSES[::-1]})
+    with create(tmp_path / "a.h5") as file:
+        file["episode"] = h5py.ExternalLink("between.h5", "/")
+    for name, status in [("first", 0), ("second", 2)]:
+        with h5py.File(tmp_path / "between.h5", "w") as file:
+            file["pose"] = h5py.ExternalLink("values.h5", name)
+        said = cmg(tmp_path / "a.h5", status=status).stderr
+    assert "--force" in said
+
+
+def test_an_episode_may_be_named_without_its_first_slash(tmp_path):
+    path = write(tmp_path / "a.h5", {"data/demo_1/pose": POSES, "data/demo_2/pose": POSES})
+    assert label(path, "--episodes", "data/*_1")["episode_name"].tolist() == ["/data/demo_1"]
 
 
 def test_robomimic_is_xyzw_under_obs_only(tmp_path):
