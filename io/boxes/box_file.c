@@ -1,6 +1,7 @@
 #include "io/boxes/box_file.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/broadphase/check.h"
 
@@ -67,6 +68,24 @@ static bool open_list(cmg_box_file *boxes, const char *name, cmg_box_array *list
            fail_length(list, &boxes->lower, 0, boxes->lower.stored.rank - 2, "shape", error);
 }
 
+/* An array under a nearly right name would give way to its default, without a word. */
+static bool check_spelling(const cmg_box_file *boxes, const char *path, const char *name,
+                           cmg_error *error) {
+    char other_number[32];
+    int length = (int)strlen(name);
+    bool is_plural = name[length - 1] == 's';
+    snprintf(other_number, sizeof other_number, "%.*s%s", length - is_plural, name,
+             is_plural ? "" : "s");
+    return has_link(boxes, name) || !has_link(boxes, other_number) ||
+           cmg_fail(error, "%s has %s, but only %s is read; rename it", path, other_number, name);
+}
+
+static bool check_spellings(const cmg_box_file *boxes, const char *path, cmg_error *error) {
+    return check_spelling(boxes, path, CUTOFFS, error) &&
+           check_spelling(boxes, path, GROUPS, error) &&
+           check_spelling(boxes, path, WORLDS, error) && check_spelling(boxes, path, FLAGS, error);
+}
+
 static bool read_cutoffs(cmg_box_file *boxes, cmg_error *error) {
     if (!has_link(boxes, CUTOFFS))
         return true;
@@ -98,7 +117,8 @@ bool cmg_box_file_open(cmg_box_file *boxes, const char *path, cmg_error *error) 
     cmg_h5_lock();
     bool ok = open_corners(boxes, path, LOWER, &boxes->lower, error) &&
               open_corners(boxes, path, UPPER, &boxes->upper, error) &&
-              match_corners(boxes, path, error) && read_cutoffs(boxes, error) &&
+              match_corners(boxes, path, error) && check_spellings(boxes, path, error) &&
+              read_cutoffs(boxes, error) &&
               read_integers(boxes, GROUPS, INT32_MAX, &boxes->group, error) &&
               read_integers(boxes, WORLDS, INT32_MAX, &boxes->world, error) &&
               read_integers(boxes, FLAGS, UINT32_MAX, &boxes->flags, error);

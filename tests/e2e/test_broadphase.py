@@ -187,6 +187,14 @@ def test_an_array_that_was_never_written_is_refused(tmp_path, name, chunks):
     assert name in message and "never written" in message
 
 
+@pytest.mark.parametrize("name, slip", [("cutoffs", "cutoff"), ("shape_world", "shape_worlds")])
+def test_a_misspelt_array_is_not_left_to_its_default(tmp_path, name, slip):
+    boxes = random_boxes(2, 5)
+    boxes[f"geom_{slip}"] = boxes.pop(f"geom_{name}")
+    message = refused(write_h5(tmp_path / "boxes.h5", boxes))
+    assert f"has geom_{slip}, but only geom_{name} is read" in message
+
+
 def test_a_file_of_something_else_is_told_what_is_needed(tmp_path):
     assert "has no dataset geom_lower" in refused(write_h5(tmp_path / "a.h5", {"pose": [1]}))
 
