@@ -77,9 +77,10 @@ void cmg_scene_choice_free(cmg_scene_choice *choice) {
 static bool choose(cmg_scene_choice *choice, cmg_scene_kind kind, const char *text,
                    const char *origin, const char *beside, cmg_error *error) {
     cmg_scene_choice_free(choice);
-    *choice =
-        (cmg_scene_choice){kind, cmg_format(error, "%s", text), cmg_format(error, "%s", origin),
-                           cmg_path_directory(beside, error)};
+    *choice = (cmg_scene_choice){.kind = kind,
+                                 .text = cmg_format(error, "%s", text),
+                                 .origin = cmg_format(error, "%s", origin),
+                                 .directory = cmg_path_directory(beside, error)};
     return choice->text && choice->origin && choice->directory;
 }
 
@@ -215,6 +216,7 @@ bool cmg_choose_scene(const cmg_input *input, const cmg_strings *paths, cmg_scen
         *error = state.fault;
         return false;
     }
+    choice->absent = true;
     return cmg_fail(error,
                     "%s holds no scene, and no poses of the built-in scene step%s; give one with "
                     "--scene FILE (JSON or MJCF), or start one with: cmg-batch inspect INPUT "

@@ -19,6 +19,7 @@ typedef struct {
     char *text;
     char *origin;    /* such as "the attribute scene of a.h5" */
     char *directory; /* that a model's relative paths start from */
+    bool absent;     /* the choice failed only because the inputs hold no scene */
 } cmg_scene_choice;
 
 /* Looks through the shards until one settles it. The caller frees `choice`, on failure too. */

@@ -43,13 +43,23 @@ static bool unpack_list(const char **at, cmg_strings *list, cmg_error *error) {
     return true;
 }
 
+/* A mistyped one would only show as missing meshes. Those that a label file recalls may be gone. */
+static bool check_mesh_dirs(const cmg_input *input, cmg_error *error) {
+    for (int i = 0; !input->only_episode && i < input->mesh_dir_count; i++)
+        if (!cmg_is_directory(input->mesh_dirs[i]))
+            return cmg_fail(error, "--mesh-dir %s is not a directory; check the path",
+                            input->mesh_dirs[i]);
+    return true;
+}
+
 /* One rank lists the inputs and reads the scene, so that all see the same, even from a pipe. */
 static bool pack_start(const cmg_input *input, cmg_bytes *bytes, cmg_error *error) {
     cmg_strings paths = {0}, read = {0};
     cmg_scene_choice choice = {0};
     bool reads_scene = input->scene && !input->scene_text && strcmp(input->scene, "step") != 0;
     cmg_h5_lock();
-    bool ok = cmg_list_shards(input->inputs, input->input_count, &paths, &read, error) &&
+    bool ok = check_mesh_dirs(input, error) &&
+              cmg_list_shards(input->inputs, input->input_count, &paths, &read, error) &&
               cmg_choose_scene(input, &paths, &choice, error) &&
               (!reads_scene || cmg_strings_add(&read, error, "%s", input->scene)) &&
               cmg_bytes_add(bytes, &choice.kind, sizeof choice.kind, error) &&

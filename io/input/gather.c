@@ -186,11 +186,24 @@ static bool check_linked_shards(const gathering *gather, cmg_error *error) {
     return true;
 }
 
+static bool note_forgotten_orientation(const cmg_plan *plan, cmg_strings *notices,
+                                       cmg_error *error) {
+    for (int body = 0; plan->form == CMG_FORM_SOURCES && body < plan->file.scene->body_count;
+         body++)
+        if (plan->file.sources[body].order != CMG_ORDER_UNSET &&
+            cmg_quaternion_slot(plan, body) < 0)
+            return cmg_strings_add(notices, error,
+                                   "body \"%s\" never turns, as its source has \"quaternion\" but "
+                                   "no \"orientation\" to name their dataset",
+                                   plan->file.scene->bodies[body].name);
+    return true;
+}
+
 static bool write_notices(gathering *gather, cmg_error *error) {
     cmg_strings *notices = &gather->dataset->notices;
     const cmg_dataset_state *state = gather->state;
-    bool ok = true;
-    if (state->choice.kind == CMG_SCENE_ASSUMED)
+    bool ok = note_forgotten_orientation(&state->plan, notices, error);
+    if (ok && state->choice.kind == CMG_SCENE_ASSUMED)
         ok = cmg_strings_add(notices, error,
                              "the input holds no scene, so the built-in scene step is used, whose "
                              "poses it has; --scene gives another");

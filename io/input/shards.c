@@ -28,7 +28,7 @@ char *cmg_real_path(const char *path, cmg_error *error) {
     return real;
 }
 
-static bool is_directory(const char *path) {
+bool cmg_is_directory(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
@@ -69,7 +69,7 @@ static bool add_directory(listing *list, const char *directory, cmg_error *error
     bool ok = true;
     for (int i = 0; i < count; i++) {
         char *path = ok ? cmg_path_join(directory, entries[i]->d_name, error) : NULL;
-        ok = path && (is_directory(path) || add_file(list, path, error));
+        ok = path && (cmg_is_directory(path) || add_file(list, path, error));
         free(path);
         free(entries[i]);
     }
@@ -83,7 +83,7 @@ static bool add_directory(listing *list, const char *directory, cmg_error *error
 }
 
 static bool add_path(listing *list, const char *path, cmg_error *error) {
-    return is_directory(path) ? add_directory(list, path, error) : add_file(list, path, error);
+    return cmg_is_directory(path) ? add_directory(list, path, error) : add_file(list, path, error);
 }
 
 /* A list from Windows has backslashes. A file that really has one in its name comes first. */

@@ -17,6 +17,7 @@ bool cmg_shard_open(const char *path, hid_t *file, cmg_error *error);
 /* Each object is visited once, and HDF5's cache would otherwise grow to hundreds of megabytes. */
 void cmg_limit_metadata_cache(hid_t file);
 
+bool cmg_is_directory(const char *path);
 /* Absolute, with links resolved, for the caller to free. */
 char *cmg_real_path(const char *path, cmg_error *error);
 

@@ -338,6 +338,12 @@ def test_episode_without_its_model_or_its_states(path, refused, demo, part):
     refused(part, ranks=None)
 
 
+def test_mesh_dir_that_is_no_directory(tmp_path, path, refused):
+    write_demos(path, [(model(), ROWS)])
+    for wrong in [tmp_path / "absent", path]:
+        refused(f"--mesh-dir {wrong} is not a directory", arguments=["--mesh-dir", wrong])
+
+
 def test_strict_with_a_skipped_shape(path, refused):
     text = model(extra='<geom name="lid" type="mesh" mesh="lid"/>')
     asset = '<asset><mesh name="lid" file="lid.stl"/></asset>'

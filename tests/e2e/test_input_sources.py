@@ -233,6 +233,12 @@ def test_joints_that_start_and_end_in_zeros_get_the_notice_too(tmp_path):
     assert "ends in zeros" not in run(path)[1]
 
 
+def test_an_order_without_an_orientation_gets_a_notice(tmp_path):
+    description = scene({"position": "box", "quaternion": "xyzw"}, {"position": "ball"})
+    path = write_h5(tmp_path / "a.h5", {"box": BOX[:, :3], "ball": BALL[:, :3]}, description)
+    assert 'body "box" never turns' in run(path)[1]
+
+
 def test_a_batch_of_episodes_in_one_dataset_gets_a_notice(tmp_path):
     batch = {"box": BOX.reshape(3, 100, 7), "ball": BALL.reshape(3, 100, 7)}
     path = write_h5(tmp_path / "a.h5", batch, scene({"dataset": "box"}, {"dataset": "ball"}))
