@@ -6,26 +6,55 @@
  * float32 twin is still in the band. */
 #define BAND_MARGIN 1e-4
 
+/* Nothing but a plane reaches across this distance, and its square is far from overflowing. */
+#define OUT_OF_REACH 1e15
+
 enum { SIDE_A, SIDE_B };
 
 typedef struct {
     const cmg_catalog *catalog;
     const cmg_catalog_pair *pair;
-    cmg_pose poses[2];
+    cmg_pose turns[2]; /* the bodies' poses, without their positions */
+    /* The positions, from that of a body with ends, which keeps the precision far from the world's
+     * origin. They are held as eighths, whose sums cannot overflow. */
+    vec3 eighths[2];
     /* The shapes placed last, which spares placing a body's only shape more than once. */
     cmg_placed_shape placed[2];
 } body_pair;
+
+static bool read_poses(body_pair *bodies, const cmg_poses *poses, size_t row, int origin) {
+    cmg_pose *turns = bodies->turns;
+    if (!cmg_row_pose(bodies->catalog, poses, row, bodies->pair->a, &turns[SIDE_A]) ||
+        !cmg_row_pose(bodies->catalog, poses, row, bodies->pair->b, &turns[SIDE_B]))
+        return false;
+    for (int axis = 0; axis < 3; axis++) {
+        bodies->eighths[1 - origin].at[axis] =
+            turns[1 - origin].position[axis] / 8 - turns[origin].position[axis] / 8;
+        turns[SIDE_A].position[axis] = turns[SIDE_B].position[axis] = 0;
+    }
+    return true;
+}
+
+static cmg_frame shape_frame(const body_pair *bodies, int side, const cmg_shape *shape) {
+    cmg_pose pose = cmg_compose_poses(&bodies->turns[side], &shape->offset);
+    cmg_frame frame = cmg_pose_frame(&pose);
+    vec3 eighth = bodies->eighths[side];
+    /* A plane is the same wherever it slides within itself. */
+    if (shape->type == CMG_PLANE)
+        eighth = times(cmg_frame_axis(&frame, 2), dot(cmg_frame_axis(&frame, 2), eighth));
+    for (int axis = 0; axis < 3; axis++)
+        frame.origin[axis] += clamp(8 * eighth.at[axis], -OUT_OF_REACH, OUT_OF_REACH);
+    return frame;
+}
 
 static const cmg_placed_shape *place(body_pair *bodies, int side, int shape_pair) {
     const cmg_catalog *catalog = bodies->catalog;
     cmg_shape_pair both = catalog->shape_pairs[bodies->pair->first_shape_pair + shape_pair];
     int index = side == SIDE_A ? both.a : both.b;
     const cmg_shape *shape = &catalog->scene->shapes[index];
-    if (bodies->placed[side].shape != shape) {
-        cmg_pose pose = cmg_compose_poses(&bodies->poses[side], &shape->offset);
-        bodies->placed[side] =
-            (cmg_placed_shape){shape, catalog->shapes[index].hull, false, cmg_pose_frame(&pose)};
-    }
+    if (bodies->placed[side].shape != shape)
+        bodies->placed[side] = (cmg_placed_shape){shape, catalog->shapes[index].hull, false,
+                                                  shape_frame(bodies, side, shape)};
     return &bodies->placed[side];
 }
 
@@ -113,8 +142,7 @@ static int32_t find_contact(const cmg_catalog *catalog, const cmg_catalog_pair *
                     naming[SIDE_B] ? CMG_PART_FACE : CMG_PART_BOUNDARY};
     if (has_ends(naming[SIDE_A]) || has_ends(naming[SIDE_B])) {
         body_pair bodies = {.catalog = catalog, .pair = pair};
-        if (!cmg_row_pose(catalog, poses, row, pair->a, &bodies.poses[SIDE_A]) ||
-            !cmg_row_pose(catalog, poses, row, pair->b, &bodies.poses[SIDE_B]))
+        if (!read_poses(&bodies, poses, row, has_ends(naming[SIDE_A]) ? SIDE_A : SIDE_B))
             return -1;
         cmg_separation separation = separate_bodies(&bodies);
         for (int side = SIDE_A; side <= SIDE_B; side++)

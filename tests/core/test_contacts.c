@@ -1,4 +1,5 @@
 /* Principal contacts, from poses through cmg_label_rows and cmg_find_contacts to their names. */
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -107,9 +108,8 @@ static cmg_shape box_at(double x, double z, double half_x, double half_y, double
     return shape;
 }
 
-/* Body A has one shape, and body B stands at the origin. */
-static contact between(cmg_shape a, cmg_features features, cmg_pose pose, const cmg_shape *b,
-                       int count, double length) {
+/* Body A has one shape. */
+static cmg_scene *two_bodies(cmg_shape a, cmg_features features, const cmg_shape *b, int count) {
     cmg_error error;
     cmg_scene *scene = cmg_scene_new(&error);
     cmg_body first = cmg_default_body("A"), second = cmg_default_body("B");
@@ -119,6 +119,13 @@ static contact between(cmg_shape a, cmg_features features, cmg_pose pose, const 
     assert_true(cmg_scene_add_body(scene, &second, &error));
     for (int i = 0; i < count; i++)
         assert_true(cmg_scene_add_shape(scene, &b[i], &error));
+    return scene;
+}
+
+/* Body B stands at the origin. */
+static contact between(cmg_shape a, cmg_features features, cmg_pose pose, const cmg_shape *b,
+                       int count, double length) {
+    cmg_scene *scene = two_bodies(a, features, b, count);
     cmg_options options = cmg_default_options();
     options.min_contact_length = length;
     return find(scene, &options, (cmg_pose[]){pose, CMG_IDENTITY_POSE}, 0);
@@ -205,6 +212,29 @@ static void test_rectangle_on_its_corner(void **state) {
                    "vertex-face");
 }
 
+/* A cube on its edge, at `x_a`, on a body at `x_b`. */
+static contact far_along_x(double x_a, double x_b, const cmg_shape *b, int count) {
+    cmg_scene *scene = two_bodies(box_at(0, 0, 0.1, 0.1, 0.1), CMG_FEATURES_AUTO, b, count);
+    cmg_options options = cmg_default_options();
+    cmg_pose row[2] = {pitched(x_a, standing(0.1, 0.3) - 0.002, 0.3), pitched(x_b, 0, 0)};
+    return find(scene, &options, row, 0);
+}
+
+static void test_far_from_the_origin(void **state) {
+    (void)state;
+    const double distances[] = {1e3, 1e14, 1e17, 1e200, DBL_MAX};
+    /* The cube's lowest edge is 5 mm from the table's. */
+    double edge = 0.1 * (cos(0.3) - sin(0.3));
+    const cmg_shape table = box_at(edge + 0.995, -0.1, 1, 1, 0.1);
+    const cmg_shape room[2] = {box_at(0, 0, 1, 1, 1), cmg_default_shape(CMG_PLANE)};
+    for (size_t i = 0; i < sizeof distances / sizeof *distances; i++) {
+        double x = distances[i];
+        assert_contact(far_along_x(x, x, &table, 1), "A:xp.zn-B:xn.zp", "edge-edge");
+        assert_contact(far_along_x(x, -x, &room[1], 1), "A:xp.zn-B:face", "edge-face");
+        assert_contact(far_along_x(x, -x, room, 2), "A:xp.zn-B:boundary", "edge-boundary");
+    }
+}
+
 /* ---- Against the reference ---- */
 
 /* How far from the other shape a box or rectangle is, once one of its ends is cut off. */
@@ -280,6 +310,7 @@ int main(void) {
         cmocka_unit_test(test_contact_set_spans_all_shapes_of_the_partner),
         cmocka_unit_test(test_face_turned_most_when_at_no_end),
         cmocka_unit_test(test_rectangle_on_its_corner),
+        cmocka_unit_test(test_far_from_the_origin),
         cmocka_unit_test(test_any_partner),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
