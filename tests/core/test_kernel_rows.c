@@ -257,6 +257,35 @@ static void huge_values_give_true_gaps(void **state) {
                 check_huge_values(a, b);
 }
 
+static int candidates_in(const cmg_scene *scene, const double row[14]) {
+    cmg_catalog *catalog = make_catalog(scene, INFINITY, CMG_ISA_BEST);
+    labelled result = label(catalog, all_recorded(catalog, row, CMG_FLOAT64), 1);
+    int count = result.labels.candidate_count[0];
+    free_labels(&result);
+    cmg_catalog_free(catalog);
+    return count;
+}
+
+static void a_plane_has_candidates_beyond_the_range_of_floats(void **state) {
+    (void)state;
+    static const double heights[] = {FLT_MAX, 1e100, -FLT_MAX, -1e100};
+    for (int type = 0; type < CMG_SHAPE_TYPE_COUNT; type++) {
+        if (type == CMG_PLANE)
+            continue;
+        cmg_scene *scene = scene_of(sized(CMG_PLANE, 0.25), sized(type, 0.25));
+        for (size_t i = 0; i < sizeof heights / sizeof *heights; i++) {
+            double z = heights[i];
+            assert_int_equal(candidates_in(scene, (double[14]){0, 0, z, 1, 0, 0, 0, 0, 0, z, 1}),
+                             1);
+            assert_int_equal(candidates_in(scene, (double[14]){0, 0, 0, 1, 0, 0, 0, 0, 0, z, 1}),
+                             z < 0);
+            assert_int_equal(candidates_in(scene, (double[14]){0, 0, 0, 1, 0, 0, 0, z, 0, 1, 1}),
+                             0);
+        }
+        cmg_scene_free(scene);
+    }
+}
+
 static void coplanar_rectangles_touch_without_depth(void **state) {
     (void)state;
     cmg_shape strip = sized(CMG_RECTANGLE, 0.125);
@@ -330,6 +359,7 @@ int main(void) {
         cmocka_unit_test(only_gaps_have_to_be_asked_for),
         cmocka_unit_test(invalid_rows_are_marked),
         cmocka_unit_test(huge_values_give_true_gaps),
+        cmocka_unit_test(a_plane_has_candidates_beyond_the_range_of_floats),
         cmocka_unit_test(coplanar_rectangles_touch_without_depth),
         cmocka_unit_test(a_tie_goes_to_the_first_face),
         cmocka_unit_test(the_band_compares_the_stored_gap_in_double),

@@ -4,6 +4,9 @@
 
 #include "core/kernels/lanes/tile.h"
 
+/* Bounds are kept finite: a centre beyond this is taken to be here. */
+#define FURTHEST_CENTRE 3.4e38F
+
 CMG_INLINE floats shape_centre(const shape_lanes *shape, int k) {
     const doubles *position = shape->body->position[k], *shift = shape->shift[k];
     return narrow(position[0] + shift[0], position[1] + shift[1]);
@@ -14,7 +17,7 @@ CMG_INLINE void set_bounds(aabb *bounds, int k, floats centre, floats below, flo
                            float tolerance) {
     /* A little over 2^-23: half a unit in the last place for the centre, and half for the sum. */
     const float rounding = 1.2e-7F;
-    const floats finite = splat(3.4e38F);
+    const floats finite = splat(FURTHEST_CENTRE);
     centre = clamp(centre, -finite, finite);
     floats padding = magnitude(centre) * rounding + tolerance;
     bounds->lower[k] = centre - (below + padding);

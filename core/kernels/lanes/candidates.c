@@ -25,6 +25,20 @@ static ints meets_plane(const shape_lanes *plane, const aabb *bounds, float cuto
     return narrow(eighths[0], eighths[1]) * 8 <= cutoff;
 }
 
+/* Rounded outward, the bounds of a shape beyond FURTHEST_CENTRE have no end on that side. Returns
+ * the lanes in which that side leads into the plane. */
+static ints runs_into_plane(const shape_lanes *plane, const shape_lanes *shape) {
+    ints meet = {0};
+    for (int k = 0; k < 3; k++) {
+        floats centre = shape_centre(shape, k);
+        for (int lane = 0; lane < CMG_LANES; lane++)
+            if (fabsf(centre[lane]) > FURTHEST_CENTRE &&
+                double_in_lane(plane->normal[k], lane) * centre[lane] < 0)
+                meet[lane] = -1;
+    }
+    return meet;
+}
+
 CMG_INLINE ints shapes_meet(const shape_lanes *a, const shape_lanes *b) {
     float cutoff = a->plan->cutoff + b->plan->cutoff;
     if (is_plane(a))
@@ -45,6 +59,8 @@ CMG_INLINE ints is_candidate(const tile_lanes *tile, shape_lanes *a, shape_lanes
         CMG_PER_ISA(cmg_tighten_bounds)(b);
         meet &= shapes_meet(a, b);
     }
+    if (tile->remote && (is_plane(a) || is_plane(b)))
+        meet |= tile->live & (is_plane(a) ? runs_into_plane(a, b) : runs_into_plane(b, a));
     return meet;
 }
 
