@@ -250,3 +250,10 @@ def test_a_part_without_valid_rows(page, tmp_path):
         page.open(tmp_path / f"ball.part-{part}-of-4.cmg.h5")
         assert page.text("#graph") == "No row is valid."
         assert "one of 4" in page.text("#omissions")
+
+
+def test_the_show_command_works_for_episodes_named_by_numbers(page, tmp_path):
+    labels = labelled(hopping_ball(tmp_path / "ball.h5", {"1": [0, 1], "2": [1, 0]}))
+    page.open(labels)
+    page.all(".timeline .link")[1].click()
+    assert "/2 in" in cmg("show", labels, *page.text("#selection code").split()[3:]).stdout

@@ -131,7 +131,7 @@ function curvesNote(timeline) {
   return [
     "Black is each pair's least gap.",
     report.summary.level === "band" ? "  Colours are templates that come on, 24 at most." : "",
-    plots < curves.pairs ? ` Shown: the ${plots} of ${curves.pairs} pairs that come closest.` : "",
+    plots < curves.pairs ? ` Shown: ${plots} of ${curves.pairs} pairs, touching ones first.` : "",
     curves.step > 1 ? ` Each point spans ${counted(curves.step, "row")}.` : "",
     report.summary.maxGap ? ` Gaps are clipped at ${rough(1000 * report.summary.maxGap)} mm.` : "",
   ].join("");

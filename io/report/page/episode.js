@@ -74,7 +74,9 @@ function shellWord(word) {
 function selectionNote(timeline, segment) {
   const { row } = state;
   const file = shellWord(report.summary.file);
-  const command = `cmg-batch show ${file} --episode ${timeline.episode} --row ${row}`;
+  // Where episodes are named by numbers, an index may be another one's name.
+  const episode = /\/\d+$/.test(timeline.title) ? shellWord(timeline.title) : timeline.episode;
+  const command = `cmg-batch show ${file} --episode ${episode} --row ${row}`;
   if (!segment)
     return timeline.stop > timeline.start ? `Row ${row} is invalid.` : "It has no rows.";
   const seconds = segment.seconds === null ? "" : `, ${rough(segment.seconds)} s`;
