@@ -164,6 +164,18 @@ bool cmg_survey_files(const cmg_input *input, bool quick, cmg_survey *survey, cm
     return ok;
 }
 
+bool cmg_lacks_scene(const cmg_input *input, const cmg_survey *survey) {
+    if (input->scene)
+        return false;
+    cmg_scene_choice choice = {0};
+    cmg_error ignored;
+    cmg_h5_lock();
+    bool lacks = !cmg_choose_scene(input, &survey->files, &choice, &ignored) && choice.absent;
+    cmg_h5_unlock();
+    cmg_scene_choice_free(&choice);
+    return lacks;
+}
+
 void cmg_survey_free(cmg_survey *survey) {
     for (size_t i = 0; i < survey->finding_count; i++)
         free(survey->findings[i].path);

@@ -31,4 +31,7 @@ typedef struct {
 bool cmg_survey_files(const cmg_input *input, bool quick, cmg_survey *survey, cmg_error *error);
 void cmg_survey_free(cmg_survey *survey);
 
+/* Whether the surveyed files hold no scene, as against one that does not work. */
+bool cmg_lacks_scene(const cmg_input *input, const cmg_survey *survey);
+
 #endif

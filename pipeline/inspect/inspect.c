@@ -75,8 +75,7 @@ static bool describe_unlabellable(const cmg_arguments *arguments, cmg_survey *su
     cmg_survey_free(survey);
     if (!cmg_survey_files(input, false, survey, error) || !cmg_inspect_survey(input, survey, error))
         return false;
-    /* Only the refusal of an input without a scene sends its user here. */
-    if (input->scene || !strstr(cause->message, "--write-scene")) {
+    if (!cmg_lacks_scene(input, survey)) {
         if (arguments->write_scene && !input->scene && !write_starter(arguments, survey, error))
             return false;
         *error = *cause;

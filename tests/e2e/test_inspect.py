@@ -181,6 +181,7 @@ def test_a_fault_is_not_taken_for_a_missing_scene(tmp_path):
     with h5py.File(tmp_path / "d.h5", "r+") as file:
         del file.attrs["scene"]
     assert "X,Y" in refusal("inspect", tmp_path / "d.h5", "--pair", "X,Y")
+    assert "X,--write-scene" in refusal("inspect", tmp_path / "d.h5", "--pair=X,--write-scene")
 
 
 def test_what_cannot_be_opened(tmp_path):
