@@ -1,8 +1,15 @@
 #include "pipeline/in_place.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "io/files.h"
 #include "io/write_back/write_back.h"
 #include "pipeline/messages.h"
 #include "pipeline/signals.h"
+#include "pipeline/verify/checks.h"
 
 /* Goes through this rank's shards: a run of them with about its share of the bytes. */
 typedef struct {
@@ -92,10 +99,55 @@ static bool write_my_shards(const cmg_dataset *dataset, const char *labels, cons
     return ok;
 }
 
-bool cmg_write_in_place(const cmg_dataset *dataset, const char *labels, const cmg_team *team,
+static bool check_labels(const char *labels, const cmg_team *team, cmg_error *error) {
+    if (!cmg_all_ok(team, team->rank != 0 || cmg_check_label_seal(labels, error), error))
+        return false;
+    cmg_label_file *file = cmg_label_file_open(labels, error);
+    bool ok = cmg_all_ok(team, file != NULL, error) && cmg_verify_blocks(file, team, error);
+    cmg_label_file_close(file);
+    return ok;
+}
+
+/* Without this file, a forced run that a time limit stops while it writes back would start its
+ * labelling over at every requeue. */
+static char *reminder_name(const char *labels, cmg_error *error) {
+    return cmg_format(error, "%s.write-back", labels);
+}
+
+bool cmg_write_back_is_unfinished(const char *labels) {
+    cmg_error ignored;
+    char *path = reminder_name(labels, &ignored);
+    bool exists = path && cmg_path_exists(path);
+    free(path);
+    return exists;
+}
+
+static bool set_reminder(const char *labels, bool wanted, const cmg_team *team, cmg_error *error) {
+    char *path = reminder_name(labels, error);
+    bool ok = path != NULL;
+    if (ok && team->rank == 0 && wanted) {
+        int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+        ok = (fd >= 0 && close(fd) == 0) || cmg_fail_write(path, errno, error);
+    } else if (ok && team->rank == 0 && cmg_path_exists(path)) {
+        ok = unlink(path) == 0 || cmg_fail_write(path, errno, error);
+    }
+    free(path);
+    return cmg_all_ok(team, ok, error);
+}
+
+bool cmg_write_in_place(const cmg_dataset *dataset, cmg_write_back_plan plan, const cmg_team *team,
                         cmg_error *error) {
     int64_t tally[TALLY_COUNT] = {0};
-    if (!cmg_all_ok(team, write_my_shards(dataset, labels, team, tally, error), error))
+    if (!plan.fresh && !check_labels(plan.labels, team, error)) {
+        /* The way out is --force, which the reminder would defeat. */
+        cmg_error ignored;
+        if (error->status != CMG_STOPPED)
+            set_reminder(plan.labels, false, team, &ignored);
+        return false;
+    }
+    if ((plan.forced && !set_reminder(plan.labels, true, team, error)) ||
+        !cmg_all_ok(team, write_my_shards(dataset, plan.labels, team, tally, error), error) ||
+        !set_reminder(plan.labels, false, team, error))
         return false;
     cmg_sum(team, tally, TALLY_COUNT);
     if (tally[KEPT] > 0)

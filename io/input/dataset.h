@@ -81,6 +81,9 @@ void cmg_dataset_free(cmg_dataset *dataset);
 /* The text of a scene or model, for the caller to free. */
 char *cmg_dataset_scene_text(cmg_dataset *dataset, int32_t scene, cmg_error *error);
 
+/* The last of `count` episodes whose offset is not past the row: the one that holds it. */
+int64_t cmg_episode_of_row(const int64_t *offsets, int64_t count, int64_t row);
+
 /* Rows of one episode. The pointers hold until the reader's next call. */
 typedef struct {
     const cmg_catalog *catalog;

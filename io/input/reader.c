@@ -151,15 +151,14 @@ static size_t run_rows(const cmg_reader *reader) {
     return rows > 0 ? RUN_MULTIPLE : 1;
 }
 
-/* The last episode that starts at or before the row, which passes over the empty ones. */
-static int64_t episode_of(const cmg_dataset *dataset, int64_t row) {
-    int64_t low = 0, high = dataset->episode_count - 1;
-    while (low < high) {
-        int64_t middle = low + (high - low + 1) / 2;
-        if (dataset->episode_offset[middle] <= row)
+int64_t cmg_episode_of_row(const int64_t *offsets, int64_t count, int64_t row) {
+    int64_t low = 0, high = count;
+    while (high - low > 1) {
+        int64_t middle = low + (high - low) / 2;
+        if (offsets[middle] <= row)
             low = middle;
         else
-            high = middle - 1;
+            high = middle;
     }
     return low;
 }
@@ -327,7 +326,7 @@ bool cmg_reader_read(cmg_reader *reader, int64_t row, size_t limit, cmg_run *run
     if (row < 0 || row >= dataset->row_count || limit == 0)
         return cmg_fail(error, "there is no row %lld, as the input has %lld", (long long)row,
                         (long long)dataset->row_count);
-    int64_t episode = episode_of(dataset, row);
+    int64_t episode = cmg_episode_of_row(dataset->episode_offset, dataset->episode_count, row);
     if (!enter_episode(reader, episode, error))
         return false;
     size_t rows = (size_t)(dataset->episode_offset[episode + 1] - row);

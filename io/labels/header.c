@@ -29,18 +29,6 @@ size_t cmg_block_length(const cmg_label_header *header, int64_t block) {
     return (size_t)(left < header->block_rows ? left : header->block_rows);
 }
 
-int64_t cmg_episode_of_row(const int64_t *offsets, int64_t count, int64_t row) {
-    int64_t low = 0, high = count;
-    while (high - low > 1) {
-        int64_t middle = low + (high - low) / 2;
-        if (offsets[middle] <= row)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static void free_arrays(const cmg_label_array *arrays, void *owner) {
     for (const cmg_label_array *array = arrays; array->path; array++) {
         void *field = (char *)owner + array->field;

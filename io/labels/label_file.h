@@ -117,7 +117,4 @@ bool cmg_check_label_seal(const char *path, cmg_error *error);
 /* A path that the file stores, as an absolute one for the caller to free. */
 char *cmg_label_file_locate(const cmg_label_file *file, const char *stored, cmg_error *error);
 
-/* The episode that holds a row, given offsets [count + 1]. */
-int64_t cmg_episode_of_row(const int64_t *offsets, int64_t count, int64_t row);
-
 #endif

@@ -61,7 +61,7 @@ static bool decide(cmg_job *job, cmg_error *error) {
     bool writable = check_name(job, job->output, true, error);
     if (writable && !cmg_lock_take(&job->lock, job->output, error))
         return false;
-    if (!job->force && !look_for_labels(job, error))
+    if ((!job->force || job->keep_finished) && !look_for_labels(job, error))
         return false;
     if (job->up_to_date || !writable)
         return job->up_to_date;

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "core/pose.h"
+#include "io/input/shards.h"
 
 typedef struct {
     const cmg_dataset *dataset;
@@ -125,11 +125,11 @@ static bool blame(void *context, int64_t row, cmg_bytes *text, cmg_error *error)
     return true;
 }
 
+/* A file that is gone differs from every other. */
 static cmg_stamp stamp_of(const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return (cmg_stamp){-1, -1};
-    return (cmg_stamp){status.st_size, status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec};
+    cmg_stamp stamp;
+    cmg_error ignored;
+    return cmg_file_stamp(path, &stamp, &ignored) ? stamp : (cmg_stamp){-1, -1};
 }
 
 static bool check(void *context, cmg_error *error) {

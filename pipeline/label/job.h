@@ -19,6 +19,7 @@ typedef struct {
     const cmg_strings *inputs;
     int threads;
     bool force, strict;
+    bool keep_finished; /* even with force: the command was cut short after labelling */
 
     bool up_to_date;
     cmg_lock lock;

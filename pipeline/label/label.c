@@ -57,11 +57,12 @@ static void summarize(const cmg_job *job, const cmg_dataset *dataset, double sec
 static bool carry_out(cmg_job *job, const cmg_arguments *arguments, cmg_dataset *dataset,
                       double start, cmg_error *error) {
     const cmg_team *team = job->team;
+    job->keep_finished = arguments->in_place && cmg_write_back_is_unfinished(job->output);
     if ((arguments->in_place && !cmg_check_in_place(dataset, team, error)) ||
         !cmg_job_claim(job, error))
         return false;
     if (job->up_to_date) {
-        cmg_note("%s is up to date; --force labels again", job->output);
+        cmg_note("%s is up to date%s", job->output, job->force ? "" : "; --force labels again");
     } else {
         job->threads = cmg_team_threads(team, arguments->threads);
         if (!cmg_all_ok(team, announce(dataset, error), error) || !cmg_job_run(job, error))
@@ -72,7 +73,8 @@ static bool carry_out(cmg_job *job, const cmg_arguments *arguments, cmg_dataset 
         if (!arguments->quiet)
             summarize(job, dataset, seconds);
     }
-    return !arguments->in_place || cmg_write_in_place(dataset, job->output, team, error);
+    cmg_write_back_plan plan = {job->output, .fresh = !job->up_to_date, .forced = job->force};
+    return !arguments->in_place || cmg_write_in_place(dataset, plan, team, error);
 }
 
 static bool label_dataset(const cmg_arguments *arguments, cmg_dataset *dataset,

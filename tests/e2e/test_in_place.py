@@ -289,3 +289,28 @@ def test_no_failure_damages_the_recording(tmp_path, action, status):
         assert_written_back(folder / "data.cmg.h5")
         assert users_contents(data) == contents
         assert names_in(folder) == ["data.cmg.h5", "data.h5"]
+
+
+def test_a_forced_run_that_was_killed_while_writing_back_goes_on_with_that(data, tmp_path):
+    command = [data, "--in-place", "--force"]
+    cmg(*command, env=fault(tmp_path, "KILL", at=1, match="*cmg-copy*"), status=-9)
+    labels = identity(tmp_path / "data.cmg.h5")
+    assert "into 1 input file" in cmg(*command).stderr
+    assert identity(tmp_path / "data.cmg.h5") == labels
+    assert_written_back(tmp_path / "data.cmg.h5")
+    assert names_in(tmp_path) == ["data.cmg.h5", "data.h5"]
+    assert "Labelled" in cmg(*command).stdout
+
+
+def test_damaged_labels_are_not_written_back(data, tmp_path):
+    cmg(data)
+    with h5py.File(tmp_path / "data.cmg.h5") as file:
+        offset = file["gap"].id.get_offset()
+    with open(tmp_path / "data.cmg.h5", "r+b") as file:
+        file.seek(offset)
+        file.write(struct.pack("f", 7))
+    before = identity(data)
+    assert "label again with --force" in refusal(data, "--in-place", status=1)
+    assert identity(data) == before
+    cmg(data, "--in-place", "--force")
+    assert_written_back(tmp_path / "data.cmg.h5")
