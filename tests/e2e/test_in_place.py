@@ -293,7 +293,7 @@ def test_no_failure_damages_the_recording(tmp_path, action, status):
 
 def test_a_forced_run_that_was_killed_while_writing_back_goes_on_with_that(data, tmp_path):
     command = [data, "--in-place", "--force"]
-    cmg(*command, env=fault(tmp_path, "KILL", at=1, match="*cmg-copy*"), status=-9)
+    cmg(*command, env=fault(tmp_path, "KILL", at=1, match="rename *cmg-copy*"), status=-9)
     labels = identity(tmp_path / "data.cmg.h5")
     assert "into 1 input file" in cmg(*command).stderr
     assert identity(tmp_path / "data.cmg.h5") == labels
