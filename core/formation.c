@@ -187,8 +187,16 @@ add_batch(cmg_formations *table, size_t words, const uint8_t *band, const uint8_
     size_t members = table->members;
     uint64_t *keys = table->batch;
     for (size_t row = 0; row < rows; row++) {
-        pack_key(band + row * members, members, words, keys + row * words);
-        hashes[row] = hash_key(keys + row * words, words);
+        const uint8_t *bits = band + row * members;
+        uint64_t *key = keys + row * words;
+        /* In a recording most rows repeat the one before, which for a long key is worth a look. */
+        if (words > 1 && row > 0 && memcmp(bits, bits - members, members) == 0) {
+            memcpy(key, key - words, words * sizeof *key);
+            hashes[row] = hashes[row - 1];
+        } else {
+            pack_key(bits, members, words, key);
+            hashes[row] = hash_key(key, words);
+        }
     }
     if (table->count > FITS_IN_CACHE)
         prefetch_batch(table, hashes, rows);

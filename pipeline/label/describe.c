@@ -102,7 +102,7 @@ static bool add_catalog(const cmg_catalog *catalog, cmg_label_header *header, cm
  * has to fit in memory and take well under a second, and a small dataset still needs enough of them
  * to go round. Nothing here may depend on the ranks or threads, which change between runs. */
 static int64_t choose_block_rows(const cmg_catalog *catalog, int64_t total_rows) {
-    enum { MOST = 16384, SMALL = 64, FEWEST = 16, BYTES = 1 << 23, EFFORT = 1 << 23, SLOW = 64 };
+    enum { MOST = 16384, SMALL = 64, FEWEST = 16, BYTES = 5 << 19, EFFORT = 1 << 23, SLOW = 64 };
     int64_t row_bytes = 5 * (int64_t)catalog->template_count + 4 * (int64_t)catalog->pair_count;
     int64_t effort = 0;
     for (int i = 0; i < catalog->shape_pair_count; i++) {

@@ -123,7 +123,7 @@ def replay(bench: Bench) -> None:
         pairs = least_gaps(labels_of(once), slice(1))[0]
         peer = Replay(text, pairs, states)
         short, long, collide, distances = in_turn(
-            bench.repeats(3),
+            bench.repeats(7),
             lambda: label(once, *options),
             lambda: label(tiled, *options),
             lambda: min(timed(peer.collide)() for _ in range(10)),

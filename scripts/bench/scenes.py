@@ -125,7 +125,7 @@ def cores(bench: Bench) -> None:
 
     with on_cores(2):
         one, *twos = in_turn(
-            bench.repeats(2), lambda: labelled(1, 1), lambda: labelled(2, 1), lambda: labelled(1, 2)
+            bench.repeats(3), lambda: labelled(1, 1), lambda: labelled(2, 1), lambda: labelled(1, 2)
         )
     check_bowls(source)
     require(len(gaps) == 1, "ranks and threads change no bit")
