@@ -126,3 +126,18 @@ def test_parts_that_are_all_invalid_succeed_but_their_merge_fails(tmp_path):
     parts = label_parts(write_h5(tmp_path / "a.h5", {"qpos": np.full((4, 5), np.nan)}), 2)
     assert read_labels(parts[0])["formation"].tolist() == [-1, -1]
     assert "no row is valid" in refusal("merge", *parts, "-o", tmp_path / "m.cmg.h5")
+
+
+@pytest.mark.parametrize("max_gap", [0.001, 0.25])
+def test_clipping_a_wide_catalog_changes_only_the_far_gaps(tmp_path, max_gap):
+    random = np.random.default_rng(0)
+    pose = np.concatenate([random.random((203, 6, 3)), random.normal(size=(203, 6, 4))], axis=2)
+    pose[..., 3:] /= np.linalg.norm(pose[..., 3:], axis=2, keepdims=True)
+    pose[5, 2, 0] = np.nan
+    box = {"shape": {"type": "box", "half_extents": [0.1, 0.12, 0.07]}}
+    ball = {"shape": {"type": "sphere", "radius": 0.1}}
+    source = write_h5(tmp_path / "a.h5", {"pose": pose}, {"bodies": [box] * 5 + [ball]})
+    expected = label(source)
+    assert expected["gap"].shape[1] == 390 and expected["band"].any()
+    expected["gap"] = np.minimum(expected["gap"], np.float32(max_gap))
+    assert_same_labels(label(source, "--max-gap", max_gap), expected)

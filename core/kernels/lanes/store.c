@@ -7,7 +7,7 @@ typedef struct {
     float *gap;
     uint8_t *band; /* may be NULL */
     size_t templates;
-    float band_start, band_end;
+    float band_start, band_end, max_gap;
 } label_rows;
 
 CMG_INLINE ints in_band(const label_rows *out, floats gap) {
@@ -54,12 +54,32 @@ static void store_one(const label_rows *out, floats gap, size_t id, int rows) {
     }
 }
 
-/* Returns each row's least gap. */
+/* Writes the rows as if every gap were clipped. */
+static void store_clipped(const label_rows *out, int rows) {
+    size_t count = (size_t)rows * out->templates;
+    float max_gap = out->max_gap, *gap = out->gap;
+    for (size_t i = 0; i < count; i++)
+        gap[i] = max_gap;
+    if (out->band)
+        memset(out->band, 0, count);
+}
+
+CMG_INLINE bool four_are_clipped(const label_rows *out, const floats *gaps) {
+    return !any_lane(lesser(lesser(gaps[0], gaps[1]), lesser(gaps[2], gaps[3])) < out->max_gap);
+}
+
+/* Returns each row's least gap, or a greater one if that is clipped. */
 CMG_INLINE floats store_gaps(const label_rows *out, const floats *gaps, int rows) {
     floats least = splat(INFINITY);
+    /* In a wide catalog most gaps are clipped, and filling them in is quicker than transposing. */
+    enum { WIDE = 128 };
+    bool sparse = out->max_gap < INFINITY && out->templates >= WIDE;
+    if (sparse)
+        store_clipped(out, rows);
     size_t id = 0;
     for (; id + 4 <= out->templates; id += 4)
-        least = lesser(least, store_four(out, gaps, id, rows));
+        if (!sparse || !four_are_clipped(out, gaps + id))
+            least = lesser(least, store_four(out, gaps, id, rows));
     for (; id < out->templates; id++) {
         store_one(out, gaps[id], id, rows);
         least = lesser(least, gaps[id]);
@@ -80,8 +100,11 @@ void CMG_PER_ISA(cmg_store_labels)(const tile_lanes *tile, ints candidates,
     const cmg_tile_plan *plan = tile->catalog->plan;
     size_t templates = (size_t)tile->catalog->template_count, first_row = tile->first_row;
     const label_rows out = {labels->gap + first_row * templates,
-                            labels->band ? labels->band + first_row * templates : NULL, templates,
-                            plan->band_start, plan->band_end};
+                            labels->band ? labels->band + first_row * templates : NULL,
+                            templates,
+                            plan->band_start,
+                            plan->band_end,
+                            tile->catalog->max_gap};
     int rows = tile->rows;
     /* A constant count lets the compiler drop the tests of each row. */
     floats least = rows == CMG_LANES ? store_gaps(&out, tile->gaps, CMG_LANES)
