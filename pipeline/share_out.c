@@ -29,10 +29,10 @@ typedef struct {
     double start;
 
     pthread_mutex_t mutex; /* guards this paragraph */
-    pthread_cond_t filled, low, ended;
+    pthread_cond_t filled, low, commit_due;
     item_run queue[QUEUE_LENGTH];
     int head, length;
-    int64_t queued, low_water, done;
+    int64_t queued, low_water, done, committed;
     bool closed; /* nothing more will be queued */
     bool workers_left, failed, commit_failed;
     cmg_error error;
@@ -60,10 +60,16 @@ static void fail(dealer *d, const cmg_error *error) {
     pthread_mutex_unlock(&d->mutex);
 }
 
+static bool has_much_to_commit(const dealer *d) {
+    return d->chore->commit_items > 0 && d->done - d->committed >= d->chore->commit_items;
+}
+
 /* -1 when there is no more to do. */
 static int64_t next_item(dealer *d, bool finished_one) {
     pthread_mutex_lock(&d->mutex);
     d->done += finished_one;
+    if (has_much_to_commit(d))
+        pthread_cond_signal(&d->commit_due);
     while (!d->queued && !d->closed && !d->failed)
         pthread_cond_wait(&d->filled, &d->mutex);
     int64_t item = -1;
@@ -183,9 +189,10 @@ static void *committer(void *context) {
     dealer *d = context;
     for (bool last = false; !last;) {
         pthread_mutex_lock(&d->mutex);
-        if (!d->workers_left)
-            wait_for(d, &d->ended, COMMIT_SECONDS);
+        if (!d->workers_left && !has_much_to_commit(d))
+            wait_for(d, &d->commit_due, COMMIT_SECONDS);
         last = d->workers_left;
+        d->committed = d->done;
         pthread_mutex_unlock(&d->mutex);
         commit(d);
     }
@@ -212,7 +219,7 @@ static void run(dealer *d) {
     pthread_mutex_lock(&d->mutex);
     d->workers_left = true;
     pthread_cond_signal(&d->low);
-    pthread_cond_signal(&d->ended);
+    pthread_cond_signal(&d->commit_due);
     pthread_mutex_unlock(&d->mutex);
     if (has_steward)
         pthread_join(steward_thread, NULL);
@@ -235,11 +242,11 @@ bool cmg_share_out(const cmg_team *team, const cmg_chore *chore, cmg_error *erro
     pthread_condattr_init(&steady);
     pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
     pthread_cond_init(&d.low, &steady);
-    pthread_cond_init(&d.ended, &steady);
+    pthread_cond_init(&d.commit_due, &steady);
     pthread_condattr_destroy(&steady);
     run(&d);
     pthread_cond_destroy(&d.low);
-    pthread_cond_destroy(&d.ended);
+    pthread_cond_destroy(&d.commit_due);
     if (d.failed)
         *error = d.error;
     return cmg_all_ok(team, !d.failed, error);

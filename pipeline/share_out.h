@@ -14,6 +14,8 @@ typedef struct {
     bool (*commit)(void *context, cmg_error *error);
     /* Optional. Runs often on rank 0, with the items that all ranks have done. */
     void (*show)(void *context, int64_t done);
+    /* Optional. A rank also commits whenever it has done this many more items. */
+    int64_t commit_items;
 } cmg_chore;
 
 /* Every rank calls it and gets the same result. A rank gets runs of consecutive items, a fraction

@@ -67,6 +67,13 @@ static void show(void *context, int64_t blocks_done) {
     cmg_progress_show(&p->progress, done < p->progress.total ? done : p->progress.total);
 }
 
+/* Storage with a cache of its own may write nothing until it is synced, so a fast run syncs by
+ * volume too. Otherwise it would compute first and wait for the disk afterwards. */
+static int64_t blocks_per_commit(const cmg_label_header *header) {
+    const double bytes = 128e6;
+    return 1 + (int64_t)(bytes * (double)cmg_block_count(header) / (cmg_label_bytes(header) + 1));
+}
+
 typedef bool block_work(void *context, int thread, int64_t item, cmg_error *error);
 
 /* Does `work` on the blocks that have the mark `flag`, or with `has` false on those that lack it.
@@ -83,8 +90,9 @@ static bool share_blocks(pass *p, int flag, bool has, const char *unit, block_wo
             passed_over += (int64_t)cmg_block_length(job->header, block);
     }
     p->progress = cmg_progress_start(unit, job->header->row_count, passed_over);
-    cmg_chore chore = {(int64_t)p->blocks.count, job->threads, p, work,
-                       p->mark ? commit : NULL,  show};
+    cmg_chore chore = {
+        (int64_t)p->blocks.count,      job->threads, p, work, p->mark ? commit : NULL, show,
+        blocks_per_commit(job->header)};
     ok = cmg_all_ok(job->team, ok, error) && cmg_share_out(job->team, &chore, error);
     cmg_progress_end();
     free(p->blocks.items);

@@ -1,5 +1,6 @@
 """The step catalog: in memory, file to file, and as the rows grow."""
 
+import functools
 import ctypes
 import functools
 from pathlib import Path
@@ -137,6 +138,19 @@ def check_step_labels(source: Path) -> None:
         )
 
 
+WAYS_OF_WRITING = {
+    "at-end": "with one sync at the end",
+    "as-it-goes": "sending each block to the disk at once",
+    "dropping": "also giving up written pages",
+    "syncing": "also syncing every 128 MB",
+}
+
+
+def spread(runs: list[Run]) -> str:
+    walls = [each.wall for each in runs]
+    return f"{min(walls):.2f}/{np.median(walls):.2f}/{max(walls):.2f} s"
+
+
 def plain_io(source: Path, size: int, writing: str) -> Run:
     output = source.with_suffix(".plain")
     result = run(DRIVERS / "plain_io", source, output, size, writing)
@@ -157,29 +171,26 @@ def command(bench: Bench) -> None:
         )
     size = labels_of(source).stat().st_size
     with on_cores(2):
-        at_end, as_it_goes, dropping, ranks = in_turn(
-            bench.repeats(3),
-            lambda: plain_io(source, size, "at-end"),
-            lambda: plain_io(source, size, "as-it-goes"),
-            lambda: plain_io(source, size, "dropping"),
+        *copies, ranks = in_turn(
+            bench.repeats(5),
+            *(functools.partial(plain_io, source, size, way) for way in WAYS_OF_WRITING),
             lambda: label(source, ranks=2),
         )
     check_step_labels(source)
 
     table, measure = bench.table, f"Whole command on {count:,} rows"
     jax = rate(len(poses), min(map(least_cpu, forms)))
-    plain = seconds(least_wall(at_end + as_it_goes + dropping))
+    plain = seconds(min(map(least_wall, copies)))
     table.compare(
         f"{measure}, by CPU time", rate(count, least_cpu(alone)), "tuned JAX", jax, "≥ 20"
     )
     table.compare(
         f"{measure}, wall time on 2 ranks", seconds(least_wall(ranks)), "plain I/O", plain, "≤ 1.3"
     )
+    spreads = [f"{how}, {spread(runs)}" for how, runs in zip(WAYS_OF_WRITING.values(), copies)]
     table.notes.append(
-        f"Plain I/O of {megabytes(source.stat().st_size)} in and {megabytes(size)} out took "
-        f"{seconds(least_wall(at_end))} with one sync at the end, "
-        f"{seconds(least_wall(as_it_goes))} when each block was also sent to the disk at once, "
-        f"and {seconds(least_wall(dropping))} when written pages were then given up."
+        f"Least, median and greatest wall time for {megabytes(source.stat().st_size)} in and "
+        f"{megabytes(size)} out: cmg-batch, {spread(ranks)}; plain I/O {'; '.join(spreads)}."
     )
 
 

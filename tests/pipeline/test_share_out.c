@@ -29,7 +29,7 @@ static bool commit(void *context, cmg_error *error) {
 
 static bool share(tally *t, int threads, cmg_error *error) {
     cmg_team alone = {.size = 1, .comm = MPI_COMM_NULL};
-    return cmg_share_out(&alone, &(cmg_chore){ITEMS, threads, t, visit, commit, NULL}, error);
+    return cmg_share_out(&alone, &(cmg_chore){ITEMS, threads, t, visit, commit, NULL, 1000}, error);
 }
 
 static void each_item_is_done_once_and_committed(void **state) {
