@@ -1,6 +1,5 @@
 """The step catalog: in memory, file to file, and as the rows grow."""
 
-import functools
 import ctypes
 import functools
 from pathlib import Path
