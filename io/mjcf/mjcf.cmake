@@ -3,6 +3,12 @@ option(CMG_MUJOCO "Read MJCF models when MuJoCo and libxml2 are installed" ON)
 # By header and library, since MuJoCo's own releases come without a CMake package.
 # -DCMG_MUJOCO_ROOT=DIR picks another installation.
 if(CMG_MUJOCO)
+  # What was found under another root is stale.
+  if(NOT "${CMG_MUJOCO_ROOT}" STREQUAL "${CMG_MUJOCO_SEARCHED}")
+    unset(CMG_MUJOCO_INCLUDE CACHE)
+    unset(CMG_MUJOCO_LIBRARY CACHE)
+    set(CMG_MUJOCO_SEARCHED "${CMG_MUJOCO_ROOT}" CACHE INTERNAL "")
+  endif()
   find_path(CMG_MUJOCO_INCLUDE mujoco/mujoco.h HINTS ${CMG_MUJOCO_ROOT} PATH_SUFFIXES include)
   find_library(CMG_MUJOCO_LIBRARY mujoco HINTS ${CMG_MUJOCO_ROOT} PATH_SUFFIXES lib)
   pkg_check_modules(LIBXML2 IMPORTED_TARGET libxml-2.0)
