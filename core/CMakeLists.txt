@@ -3,4 +3,4 @@ add_library(cmg_core STATIC ${sources})
 set_target_properties(cmg_core PROPERTIES OUTPUT_NAME cmg POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(cmg_core PUBLIC m)
 
-include(kernels/kernels.cmake OPTIONAL)
+include(kernels/kernels.cmake)

@@ -44,16 +44,12 @@ static bool take_settings(cmg_catalog *catalog, const cmg_options *options, cmg_
     return true;
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static bool check_distinct(const cmg_strings *names, const char *kind, cmg_error *error) {
     char **sorted = cmg_allocate(names->count, sizeof *sorted, error);
     if (!sorted)
         return false;
     memcpy(sorted, names->items, names->count * sizeof *sorted);
-    qsort(sorted, names->count, sizeof *sorted, compare_names);
+    qsort(sorted, names->count, sizeof *sorted, cmg_compare_names);
     bool ok = true;
     for (size_t i = 1; ok && i < names->count; i++)
         if (strcmp(sorted[i - 1], sorted[i]) == 0)

@@ -87,6 +87,10 @@ void cmg_bytes_free(cmg_bytes *bytes) {
     *bytes = (cmg_bytes){0};
 }
 
+int cmg_compare_names(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
 static size_t least(size_t a, size_t b) {
     return a < b ? a : b;
 }

@@ -29,6 +29,9 @@ bool cmg_bytes_print(cmg_bytes *bytes, cmg_error *error, const char *format, ...
 bool cmg_bytes_quote(cmg_bytes *line, const char *word, cmg_error *error);
 void cmg_bytes_free(cmg_bytes *bytes);
 
+/* For qsort and bsearch over an array of strings. */
+int cmg_compare_names(const void *a, const void *b);
+
 /* The index of the name with the least edit distance from `word`, whatever their case. */
 size_t cmg_nearest_name(const char *word, const char *const *names, size_t count);
 

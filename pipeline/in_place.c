@@ -9,6 +9,7 @@
 #include "io/write_back/write_back.h"
 #include "pipeline/messages.h"
 #include "pipeline/signals.h"
+#include "pipeline/table.h"
 #include "pipeline/verify/checks.h"
 
 /* Goes through this rank's shards: a run of them with about its share of the bytes. */
@@ -52,10 +53,6 @@ static bool next_of_mine(shard_walk *walk, cmg_shard_episodes *shard) {
     return false;
 }
 
-static const char *files_word(int64_t count) {
-    return count == 1 ? "file" : "files";
-}
-
 bool cmg_check_in_place(const cmg_dataset *dataset, const cmg_team *team, cmg_error *error) {
     shard_walk walk = start_walk(dataset, team);
     int64_t with_links = 0;
@@ -69,9 +66,9 @@ bool cmg_check_in_place(const cmg_dataset *dataset, const cmg_team *team, cmg_er
         return false;
     cmg_sum(team, &with_links, 1);
     if (with_links > 0)
-        cmg_warn("--in-place replaces %s %s with other hard links; those links keep the old "
+        cmg_warn("--in-place replaces %s file%s with other hard links; those links keep the old "
                  "contents, without labels",
-                 cmg_count_text(with_links).text, files_word(with_links));
+                 cmg_count_text(with_links).text, cmg_plural(with_links));
     return true;
 }
 
@@ -151,10 +148,10 @@ bool cmg_write_in_place(const cmg_dataset *dataset, cmg_write_back_plan plan, co
         return false;
     cmg_sum(team, tally, TALLY_COUNT);
     if (tally[KEPT] > 0)
-        cmg_note("%s input %s held these labels already", cmg_count_text(tally[KEPT]).text,
-                 files_word(tally[KEPT]));
+        cmg_note("%s input file%s held these labels already", cmg_count_text(tally[KEPT]).text,
+                 cmg_plural(tally[KEPT]));
     if (tally[WRITTEN] > 0)
-        cmg_note("wrote the labels into %s input %s", cmg_count_text(tally[WRITTEN]).text,
-                 files_word(tally[WRITTEN]));
+        cmg_note("wrote the labels into %s input file%s", cmg_count_text(tally[WRITTEN]).text,
+                 cmg_plural(tally[WRITTEN]));
     return true;
 }

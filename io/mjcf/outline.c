@@ -90,10 +90,6 @@ static bool read_section(cmg_outline *outline, xmlNode *section, cmg_error *erro
     return true;
 }
 
-int cmg_compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 bool cmg_outline_read(const cmg_mjcf *mjcf, cmg_outline *outline, cmg_error *error) {
     *outline = (cmg_outline){.mesh_folder = "", .uses_masks = true, .uses_pairs = true};
     if (!cmg_document_read(mjcf, &outline->document, error) ||

@@ -52,6 +52,4 @@ void cmg_outline_free(cmg_outline *outline);
 bool cmg_outline_walk_bodies(cmg_outline *outline, cmg_error *error);
 bool cmg_outline_assign_roles(cmg_outline *outline, cmg_error *error);
 
-int cmg_compare_names(const void *a, const void *b);
-
 #endif

@@ -12,6 +12,7 @@
 #include "pipeline/commands.h"
 #include "pipeline/demo/motion.h"
 #include "pipeline/messages.h"
+#include "pipeline/share_out.h"
 #include "pipeline/signals.h"
 #include "pipeline/table.h"
 
@@ -28,17 +29,12 @@ typedef struct {
     double time[CMG_DEMO_LONGEST_EPISODE];
 } job;
 
-/* floor(total * part / parts), without overflow. */
-static int64_t share_of(int64_t total, int64_t part, int64_t parts) {
-    return total / parts * part + total % parts * part / parts;
-}
-
 /* Shards hold whole episodes, unless there are too few to go round. */
 static int64_t shard_start(const job *work, int64_t shard) {
     int64_t episodes = cmg_demo_episode_count(&work->demo);
     if (episodes < work->shard_count)
-        return share_of(work->demo.row_count, shard, work->shard_count);
-    return cmg_demo_episode_start(&work->demo, share_of(episodes, shard, work->shard_count));
+        return cmg_share_start(work->demo.row_count, shard, work->shard_count);
+    return cmg_demo_episode_start(&work->demo, cmg_share_start(episodes, shard, work->shard_count));
 }
 
 static bool is_shard_name(const char *name) {

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "io/files.h"
+#include "pipeline/share_out.h"
 
 /* ---- The name ---- */
 
@@ -121,10 +122,6 @@ static int64_t choose_block_rows(const cmg_catalog *catalog, int64_t total_rows)
 
 /* ---- Rows and episodes ---- */
 
-static int64_t part_start(int64_t part, int64_t parts, int64_t rows) {
-    return part * (rows / parts) + part * (rows % parts) / parts;
-}
-
 static char *stored_path(const char *directory, const char *path, cmg_error *error) {
     char *absolute = cmg_path_absolute(path, error);
     char *stored = absolute ? cmg_path_between(directory, absolute, error) : NULL;
@@ -226,13 +223,13 @@ bool cmg_describe_labels(const cmg_arguments *arguments, const cmg_dataset *data
                          const char *output, cmg_label_header *header, cmg_error *error) {
     const cmg_catalog *catalog = dataset->catalog;
     int64_t rows = dataset->row_count, parts = arguments->part_count ? arguments->part_count : 1;
-    int64_t first_row = part_start(arguments->part, parts, rows);
+    int64_t first_row = cmg_share_start(rows, arguments->part, parts);
     *header = (cmg_label_header){
         .epsilon_on = catalog->epsilon_on,
         .epsilon_pen = catalog->epsilon_pen,
         .max_gap = cmg_round_up(arguments->input.catalog.max_gap),
         .min_contact_length = catalog->min_contact_length,
-        .row_count = part_start(arguments->part + 1, parts, rows) - first_row,
+        .row_count = cmg_share_start(rows, arguments->part + 1, parts) - first_row,
         .block_rows = choose_block_rows(catalog, rows),
         .has = {[CMG_GAP] = !arguments->no_gap,
                 [CMG_BAND] = true,

@@ -9,10 +9,6 @@
 
 enum { FORMATIONS_SHOWN = 5, NAME_COLUMNS = 150 };
 
-static const char *plural(int64_t count) {
-    return count == 1 ? "" : "s";
-}
-
 static bool name_invalid_rows(const cmg_job *job, cmg_bytes *places, cmg_error *error) {
     const cmg_flaws *flaws = &job->workers[0].census.flaws;
     bool ok = true;
@@ -42,7 +38,7 @@ bool cmg_warn_of_invalid_rows(const cmg_job *job, cmg_error *error) {
     bool ok = name_invalid_rows(job, &places, error);
     if (ok && invalid > 0)
         cmg_warn("%s invalid row%s of %s got NaN gaps, no band and formation -1%s:%s",
-                 cmg_count_text(invalid).text, plural(invalid),
+                 cmg_count_text(invalid).text, cmg_plural(invalid),
                  cmg_count_text(job->header->row_count).text,
                  invalid > CMG_INVALID_ROWS_NAMED ? "; the first" : "", places.data);
     cmg_bytes_free(&places);
@@ -94,7 +90,7 @@ static void print_commonest(const cmg_job *job) {
     }
     if (count > 0)
         printf("%s formation%s%s, with the number of a pair's templates in the band:\n",
-               cmg_count_text((int64_t)count).text, plural((int64_t)count),
+               cmg_count_text((int64_t)count).text, cmg_plural((int64_t)count),
                count > shown ? "; the commonest" : "");
     for (size_t i = 0; i < shown; i++)
         print_formation(job->header, entries + top[i] * stride, top[i],
@@ -112,10 +108,10 @@ void cmg_print_summary(const cmg_job *job, const char *verb, char *detail, doubl
     int64_t rows = job->header->row_count, episodes = (int64_t)job->header->episode_name.count;
     printf("%s %s row%s of %s episode%s in %.2f s: %s rows/s on %d rank%s and %d thread%s, at most "
            "%s a rank\n",
-           verb, cmg_count_text(rows).text, plural(rows), cmg_count_text(episodes).text,
-           plural(episodes), seconds,
+           verb, cmg_count_text(rows).text, cmg_plural(rows), cmg_count_text(episodes).text,
+           cmg_plural(episodes), seconds,
            cmg_rough_text((double)(rows - job->kept_rows) / seconds).text, job->team->size,
-           plural(job->team->size), (int)threads, plural(threads),
+           cmg_plural(job->team->size), (int)threads, cmg_plural(threads),
            cmg_size_text(1024 * (double)peak_kib).text);
     if (detail)
         cmg_write_lines(stdout, detail);
@@ -123,7 +119,7 @@ void cmg_print_summary(const cmg_job *job, const char *verb, char *detail, doubl
     int64_t deep = job->workers[0].census.flaws.too_deep;
     if (deep > 0)
         printf("%s row%s with an overlap deeper than epsilon_pen (status bit 1)\n",
-               cmg_count_text(deep).text, plural(deep));
+               cmg_count_text(deep).text, cmg_plural(deep));
     fputs("Wrote ", stdout);
     cmg_write_printable(stdout, job->output);
     putchar('\n');
