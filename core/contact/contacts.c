@@ -53,7 +53,7 @@ static const cmg_placed_shape *place(body_pair *bodies, int side, int shape_pair
     int index = side == SIDE_A ? both.a : both.b;
     const cmg_shape *shape = &catalog->scene->shapes[index];
     if (bodies->placed[side].shape != shape)
-        bodies->placed[side] = (cmg_placed_shape){shape, catalog->shapes[index].hull, false,
+        bodies->placed[side] = (cmg_placed_shape){shape, catalog->shapes[index].hull,
                                                   shape_frame(bodies, side, shape)};
     return &bodies->placed[side];
 }

@@ -3,8 +3,7 @@
 #include "core/convex/closed_forms.h"
 #include "core/convex/epa.h"
 
-cmg_core cmg_shape_core(const cmg_placed_shape *placed) {
-    const cmg_shape *shape = placed->shape;
+cmg_core cmg_shape_core(const cmg_shape *shape, const cmg_hull *hull) {
     const double *half = shape->half_extents;
     switch (shape->type) {
     case CMG_BOX:
@@ -17,7 +16,7 @@ cmg_core cmg_shape_core(const cmg_placed_shape *placed) {
         return (cmg_core){CMG_CORE_CYLINDER, vec(shape->radius, shape->radius, shape->half_length),
                           NULL};
     case CMG_CONVEX:
-        return (cmg_core){CMG_CORE_HULL, placed->hull->half, placed->hull};
+        return (cmg_core){CMG_CORE_HULL, hull->half, hull};
     default:
         return (cmg_core){CMG_CORE_BOX, vec(0, 0, 0), NULL};
     }
@@ -28,8 +27,8 @@ double cmg_core_radius(const cmg_shape *shape) {
 }
 
 void cmg_place_cores(const cmg_placed_shape *a, const cmg_placed_shape *b, cmg_cores *cores) {
-    cores->a = cmg_shape_core(a);
-    cores->b = cmg_shape_core(b);
+    cores->a = cmg_shape_core(a->shape, a->hull);
+    cores->b = cmg_shape_core(b->shape, b->hull);
     const double(*rotation)[3] = b->frame.rotation;
     vec3 rows[3] = {vec_from(rotation[0]), vec_from(rotation[1]), vec_from(rotation[2])};
     for (int axis = 0; axis < 3; axis++)

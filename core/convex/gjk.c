@@ -1,5 +1,7 @@
 #include "core/convex/gjk.h"
 
+#include "core/convex/cores.h"
+
 /* Steps that rounding has made fruitless often still turn the simplex a better way. */
 enum { MAX_STEPS = 256, MAX_FRUITLESS_STEPS = 4 };
 

@@ -2,7 +2,7 @@
 #ifndef CMG_CORE_CONVEX_GJK_H
 #define CMG_CORE_CONVEX_GJK_H
 
-#include "core/convex/cores.h"
+#include "core/convex/convex.h"
 
 /* Points of the cores' difference. */
 typedef struct {

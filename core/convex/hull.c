@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#include "core/convex/vector.h"
+
 typedef int64_t twin_mask __attribute__((vector_size(16)));
 
 static void fit_box(cmg_hull *hull, const double *vertices, int count) {
@@ -50,21 +52,10 @@ void cmg_hull_free(cmg_hull *hull) {
 static inline cmg_twin twin_max(cmg_twin a, cmg_twin b) {
     return _mm_max_pd(a, b);
 }
-
-static inline cmg_twin twin_min(cmg_twin a, cmg_twin b) {
-    return _mm_min_pd(a, b);
-}
 #else
-static inline cmg_twin twin_choose(twin_mask first, cmg_twin a, cmg_twin b) {
-    return (cmg_twin)((first & (twin_mask)a) | (~first & (twin_mask)b));
-}
-
 static inline cmg_twin twin_max(cmg_twin a, cmg_twin b) {
-    return twin_choose((twin_mask)(a > b), a, b);
-}
-
-static inline cmg_twin twin_min(cmg_twin a, cmg_twin b) {
-    return twin_choose((twin_mask)(a < b), a, b);
+    twin_mask first = (twin_mask)(a > b);
+    return (cmg_twin)((first & (twin_mask)a) | (~first & (twin_mask)b));
 }
 #endif
 
@@ -85,15 +76,4 @@ vec3 cmg_hull_support(const cmg_hull *hull, vec3 direction) {
     int lane = best[1] > best[0];
     const cmg_vertex_twin *twin = &hull->twins[(int)best_index[lane]];
     return vec(twin->x[lane], twin->y[lane], twin->z[lane]);
-}
-
-void cmg_hull_span(const cmg_hull *hull, vec3 direction, double *low, double *high) {
-    cmg_twin least = heights(&hull->twins[0], direction), most = least;
-    for (int i = 1; i < hull->twin_count; i++) {
-        cmg_twin height = heights(&hull->twins[i], direction);
-        least = twin_min(least, height);
-        most = twin_max(most, height);
-    }
-    *low = lesser(least[0], least[1]);
-    *high = greater(most[0], most[1]);
 }

@@ -3,7 +3,6 @@
 #define CMG_CORE_CONVEX_HULL_H
 
 #include "core/convex/convex.h"
-#include "core/convex/vector.h"
 
 /* Two doubles: the width that every x86-64 and AArch64 processor has. */
 typedef double cmg_twin __attribute__((vector_size(16)));
@@ -20,8 +19,5 @@ struct cmg_hull {
 
 /* The vertex that lies farthest along a direction, measured from the centre. */
 vec3 cmg_hull_support(const cmg_hull *hull, vec3 direction);
-
-/* The least and greatest coordinate along a direction, measured from the centre. */
-void cmg_hull_span(const cmg_hull *hull, vec3 direction, double *low, double *high);
 
 #endif

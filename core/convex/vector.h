@@ -4,9 +4,7 @@
 
 #include <math.h>
 
-typedef struct {
-    double at[3];
-} vec3;
+#include "core/convex/convex.h"
 
 /* Unlike fmin and fmax, each of these is one instruction. */
 static inline double lesser(double a, double b) {

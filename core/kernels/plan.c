@@ -58,7 +58,9 @@ static cmg_shape_plan plan_shape(const cmg_catalog *catalog, int index) {
                            .features = catalog->shapes[index].split ? CMG_FACE_COUNT : 1,
                            .radius = (float)shape->radius,
                            .half_length = (float)shape->half_length,
-                           .cutoff = catalog->shapes[index].cutoff};
+                           .cutoff = catalog->shapes[index].cutoff,
+                           .core = cmg_shape_core(shape, catalog->shapes[index].hull),
+                           .core_radius = cmg_core_radius(shape)};
     double half[3] = {0}, scale = 1;
     bound_shape(shape, plan.centre, half);
     cmg_pose centre = CMG_IDENTITY_POSE;

@@ -2,7 +2,7 @@
 #ifndef CMG_CORE_KERNELS_PLAN_H
 #define CMG_CORE_KERNELS_PLAN_H
 
-#include "core/catalog.h"
+#include "core/convex/convex.h"
 #include "core/pose.h"
 
 typedef struct {
@@ -21,6 +21,8 @@ typedef struct {
     float tolerance;      /* its share of a gap's error */
     float (*vertices)[3]; /* of a convex shape, from its centre */
     int vertex_count;
+    cmg_core core; /* which has the same centre and axes as the box */
+    double core_radius;
 } cmg_shape_plan;
 
 typedef struct {

@@ -1,8 +1,8 @@
-/* The gaps of two shapes, straight from cmg_convex_gaps or as the labels of a scene. */
+/* Two shapes' distance straight from core/convex, and their gaps as the labels of a scene. */
 #ifndef CMG_TESTS_CORE_SHAPE_PAIR_H
 #define CMG_TESTS_CORE_SHAPE_PAIR_H
 
-#include "core/convex/convex.h"
+#include "core/convex/cores.h"
 #include "tests/reference/convex_cases.h"
 #include "tests/support/testing.h"
 
@@ -29,20 +29,22 @@ static inline cmg_hull *specimen_hull(const convex_specimen *specimen) {
     return hull;
 }
 
-static inline cmg_placed_shape place_specimen(const convex_specimen *specimen,
-                                              const cmg_hull *hull) {
-    return (cmg_placed_shape){&specimen->shape, hull, specimen->split,
-                              cmg_pose_frame(&specimen->pose)};
+static inline bool has_plane(const convex_specimen pair[2]) {
+    return pair[0].shape.type == CMG_PLANE || pair[1].shape.type == CMG_PLANE;
 }
 
-/* Returns the number of gaps. */
-static inline int direct_gaps(const convex_specimen pair[2], double limit, double *gaps) {
+/* The signed distance by the search that takes one row at a time. Not for a plane. */
+static inline double direct_distance(const convex_specimen pair[2], double cutoff) {
     cmg_hull *hulls[2] = {specimen_hull(&pair[0]), specimen_hull(&pair[1])};
-    cmg_placed_shape a = place_specimen(&pair[0], hulls[0]), b = place_specimen(&pair[1], hulls[1]);
-    cmg_convex_gaps(&a, &b, limit, gaps);
+    cmg_cores cores;
+    cmg_place_cores(&(cmg_placed_shape){&pair[0].shape, hulls[0], cmg_pose_frame(&pair[0].pose)},
+                    &(cmg_placed_shape){&pair[1].shape, hulls[1], cmg_pose_frame(&pair[1].pose)},
+                    &cores);
+    double radii = cmg_core_radius(&pair[0].shape) + cmg_core_radius(&pair[1].shape);
+    double distance = cmg_separate_cores(&cores, cutoff + radii).distance - radii;
     cmg_hull_free(hulls[0]);
     cmg_hull_free(hulls[1]);
-    return (a.split ? 6 : 1) * (b.split ? 6 : 1);
+    return distance;
 }
 
 static inline void add_specimen(cmg_scene *scene, const convex_specimen *specimen,
@@ -97,6 +99,11 @@ static inline int labelled_gaps(const convex_specimen pair[2], const cmg_pose of
     cmg_catalog_free(catalog);
     cmg_scene_free(scene);
     return count;
+}
+
+/* The same with no offsets and no max_gap. */
+static inline int plain_gaps(const convex_specimen pair[2], double *gaps) {
+    return labelled_gaps(pair, (cmg_pose[]){CMG_IDENTITY_POSE, CMG_IDENTITY_POSE}, INFINITY, gaps);
 }
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/convex/convex.h"
+#include "core/pose.h"
 #include "tests/core/kernel_testing.h"
 
 enum { BODIES = 4, ROWS = 21, SCENES = 60, MOST_PAIRS = 4096 };
@@ -164,6 +164,19 @@ static polytope placed_polytope(const trial *test, size_t row, int index) {
     return polytope_of(&test->scene->shapes[index], false, values);
 }
 
+/* How far a capsule, cylinder or convex shape reaches along a unit direction of its own frame. */
+static double reach_along(const cmg_shape *shape, double x, double y, double z) {
+    if (shape->type != CMG_CONVEX)
+        return fabs(z) * shape->half_length +
+               shape->radius * (shape->type == CMG_CAPSULE ? 1 : sqrt(x * x + y * y));
+    double reach = -INFINITY;
+    for (size_t i = 0; i < (size_t)shape->vertex_count; i++) {
+        const double *vertex = &shape->vertices[3 * i];
+        reach = fmax(reach, x * vertex[0] + y * vertex[1] + z * vertex[2]);
+    }
+    return reach;
+}
+
 static void exact_bounds(const trial *test, size_t row, int index, double bounds[2][3]) {
     const cmg_shape *shape = &test->scene->shapes[index];
     polytope simple = placed_polytope(test, row, index);
@@ -174,9 +187,12 @@ static void exact_bounds(const trial *test, size_t row, int index, double bounds
     cmg_pose body;
     memcpy(&body, simple.pose, sizeof body);
     cmg_pose pose = cmg_compose_poses(&body, &shape->offset);
-    cmg_placed_shape placed = {shape, test->catalog->shapes[index].hull, false,
-                               cmg_pose_frame(&pose)};
-    cmg_convex_bounds(&placed, bounds[0], bounds[1]);
+    cmg_frame frame = cmg_pose_frame(&pose);
+    for (int k = 0; k < 3; k++) {
+        const double *axis = frame.rotation[k];
+        bounds[0][k] = frame.origin[k] - reach_along(shape, -axis[0], -axis[1], -axis[2]);
+        bounds[1][k] = frame.origin[k] + reach_along(shape, axis[0], axis[1], axis[2]);
+    }
 }
 
 /* How far the two shapes' exact bounds are from meeting, once grown by their cutoffs. */

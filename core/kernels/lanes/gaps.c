@@ -22,6 +22,9 @@ static const struct {
     {CMG_PLANE, CMG_BOX, CMG_PER_ISA(cmg_plane_box)},
     {CMG_PLANE, CMG_RECTANGLE, CMG_PER_ISA(cmg_plane_box)},
     {CMG_PLANE, CMG_SPHERE, CMG_PER_ISA(cmg_plane_sphere)},
+    {CMG_PLANE, CMG_CAPSULE, CMG_PER_ISA(cmg_plane_convex)},
+    {CMG_PLANE, CMG_CYLINDER, CMG_PER_ISA(cmg_plane_convex)},
+    {CMG_PLANE, CMG_CONVEX, CMG_PER_ISA(cmg_plane_convex)},
 };
 
 /* Processors predict this unrolled search better than one indirect call to many kernels. */

@@ -15,7 +15,8 @@ gap_kernel CMG_PER_ISA(cmg_box_sphere);    /* also for a rectangle, as a box of 
 gap_kernel CMG_PER_ISA(cmg_box_rectangle); /* likewise */
 gap_kernel CMG_PER_ISA(cmg_box_box);
 gap_kernel CMG_PER_ISA(cmg_plane_sphere);
-gap_kernel CMG_PER_ISA(cmg_plane_box);   /* also for a rectangle */
-gap_kernel CMG_PER_ISA(cmg_convex_pair); /* a capsule, cylinder or convex shape with any other */
+gap_kernel CMG_PER_ISA(cmg_plane_box);    /* also for a rectangle */
+gap_kernel CMG_PER_ISA(cmg_plane_convex); /* also for a capsule or a cylinder */
+gap_kernel CMG_PER_ISA(cmg_convex_pair);  /* one of those three with any shape but a plane */
 
 #endif

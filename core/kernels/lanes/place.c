@@ -5,23 +5,6 @@ typedef struct {
     doubles axes[HALVES][3][3];
 } rotation_lanes;
 
-/* The axes of a quaternion of any norm. In float, their rounding alone would use up most of the
- * tolerance of a gap between large shapes. */
-CMG_INLINE void quaternion_axes(const doubles quaternion[4], doubles axes[3][3]) {
-    doubles w = quaternion[0], x = quaternion[1], y = quaternion[2], z = quaternion[3];
-    doubles scale = 2 / ((w * w + x * x) + (y * y + z * z));
-    doubles xx = x * x, yy = y * y, zz = z * z;
-    axes[0][0] = 1 - (yy + zz) * scale;
-    axes[1][1] = 1 - (xx + zz) * scale;
-    axes[2][2] = 1 - (xx + yy) * scale;
-    axes[0][1] = (x * y + w * z) * scale;
-    axes[1][0] = (x * y - w * z) * scale;
-    axes[2][0] = (x * z + w * y) * scale;
-    axes[0][2] = (x * z - w * y) * scale;
-    axes[1][2] = (y * z + w * x) * scale;
-    axes[2][1] = (y * z - w * x) * scale;
-}
-
 CMG_INLINE void body_rotation(const body_lanes *body, rotation_lanes *rotation) {
     UNROLLED
     for (int half = 0; half < HALVES; half++)

@@ -94,16 +94,20 @@ CMG_INLINE doubles eighth_of_height(const shape_lanes *plane, int k, int half, d
     return plane->normal[k][half] * (between + (shift - plane->shift[k][half]) * 0.125);
 }
 
-CMG_INLINE floats centre_height(const shape_lanes *plane, const shape_lanes *shape) {
-    doubles eighths[HALVES] = {{0}};
+CMG_INLINE doubles eighth_of_centre_height(const shape_lanes *plane, const shape_lanes *shape,
+                                           int half) {
+    doubles eighth = {0};
     UNROLLED
-    for (int half = 0; half < HALVES; half++) {
-        UNROLLED
-        for (int k = 0; k < 3; k++)
-            eighths[half] += eighth_of_height(plane, k, half, shape->body->position[k][half],
-                                              shape->shift[k][half]);
-    }
-    return narrow(eighths[0], eighths[1]) * 8;
+    for (int k = 0; k < 3; k++)
+        eighth +=
+            eighth_of_height(plane, k, half, shape->body->position[k][half], shape->shift[k][half]);
+    return eighth;
+}
+
+CMG_INLINE floats centre_height(const shape_lanes *plane, const shape_lanes *shape) {
+    return narrow(eighth_of_centre_height(plane, shape, 0),
+                  eighth_of_centre_height(plane, shape, 1)) *
+           8;
 }
 
 #endif

@@ -1,0 +1,98 @@
+/* The cores of two shapes in half a tile: cmg_cores with a row in each lane. */
+#ifndef CMG_CORE_KERNELS_LANES_CORE_LANES_H
+#define CMG_CORE_KERNELS_LANES_CORE_LANES_H
+
+#include "core/convex/hull.h"
+#include "core/kernels/lanes/tile.h"
+#include "core/kernels/lanes/triples.h"
+
+typedef struct {
+    cmg_core a, b;
+    triple centre, axes[3]; /* of A */
+    doubles size;
+} core_lanes;
+
+typedef struct {
+    doubles distance;
+    triple normal;
+} separation_lanes;
+
+/* A shape's axes along the world's. Those that the tile keeps are only floats. */
+CMG_INLINE void find_exact_axes(const shape_lanes *shape, int half, triple axes[3]) {
+    doubles values[3][3];
+    quaternion_axes(shape->body->quaternion[half], values);
+    triple body[3];
+    UNROLLED
+    for (int m = 0; m < 3; m++)
+        axes[m] = body[m] = (triple){{values[m][0], values[m][1], values[m][2]}};
+    const double(*turn)[3] = shape->plan->offset.rotation;
+    for (int m = 0; shape->plan->shifted && m < 3; m++)
+        axes[m] = combination_of(body, splat_triple((vec3){{turn[0][m], turn[1][m], turn[2][m]}}));
+}
+
+CMG_INLINE cmg_cores cores_in_lane(const core_lanes *cores, int lane) {
+    return (cmg_cores){cores->a,
+                       cores->b,
+                       triple_in_lane(cores->centre, lane),
+                       {triple_in_lane(cores->axes[0], lane), triple_in_lane(cores->axes[1], lane),
+                        triple_in_lane(cores->axes[2], lane)},
+                       cores->size[lane]};
+}
+
+CMG_INLINE doubles vertex_height(const cmg_vertex_twin *twin, int side, triple direction) {
+    return twin->x[side] * direction.at[0] + twin->y[side] * direction.at[1] +
+           twin->z[side] * direction.at[2];
+}
+
+/* The first among equals. A lane of NaN gets the first vertex. */
+CMG_INLINE triple farthest_vertex(const cmg_hull *hull, triple direction) {
+    doubles best = splat_double(-INFINITY), best_index = {0}, index = {0};
+    for (int i = 0; i < hull->twin_count; i++) {
+        UNROLLED
+        for (int side = 0; side < 2; side++) {
+            doubles height = vertex_height(&hull->twins[i], side, direction);
+            best_index = choose_double(is_less(best, height), index, best_index);
+            best = greater_double(height, best);
+            index += 1;
+        }
+    }
+    doubles x = {0}, y = {0}, z = {0};
+    UNROLLED
+    for (int lane = 0; lane < HALF_LANES; lane++) {
+        unsigned found = (unsigned)best_index[lane], side = found % 2;
+        const cmg_vertex_twin *twin = &hull->twins[found / 2];
+        x[lane] = twin->x[side];
+        y[lane] = twin->y[side];
+        z[lane] = twin->z[side];
+    }
+    return (triple){{x, y, z}};
+}
+
+/* A point of the core that lies farthest along a direction, in the core's own frame. */
+CMG_INLINE triple farthest_point(const cmg_core *core, triple direction) {
+    if (core->kind == CMG_CORE_HULL)
+        return farthest_vertex(core->hull, direction);
+    triple half = splat_triple(core->half);
+    doubles x = direction.at[0], y = direction.at[1], z = with_sign_of(half.at[2], direction.at[2]);
+    if (core->kind == CMG_CORE_BOX)
+        return (triple){{with_sign_of(half.at[0], x), with_sign_of(half.at[1], y), z}};
+    /* A square that has underflowed would put the point off the rim. */
+    doubles squared = x * x + y * y;
+    doubles stretch = choose_double(is_less(splat_double(1e-290), squared),
+                                    half.at[0] / root_of_double(squared), splat_double(0));
+    return (triple){{x * stretch, y * stretch, z}};
+}
+
+/* The point of A that lies farthest against a direction. */
+CMG_INLINE triple lowest_of_a(const core_lanes *cores, triple direction) {
+    triple local = farthest_point(&cores->a, coordinates_along(cores->axes, reversed(direction)));
+    return sum(cores->centre, combination_of(cores->axes, local));
+}
+
+/* The cores' distance by GJK from `start`, a point of their difference, in the wanted lanes.
+ * Returns those of them in which it could not prove one, as it never can for cores that overlap. A
+ * distance above `cutoff` may come back as any value above it, and one of zero has no normal. */
+ints CMG_PER_ISA(cmg_core_distance)(const core_lanes *cores, const triple *start, doubles cutoff,
+                                    ints wanted, separation_lanes *result);
+
+#endif
