@@ -9,21 +9,13 @@
 struct cmg_kinematics {
     const cmg_model *model;
     mjData *data;
-    /* A shallow copy of the model that spares mj_kinematics the frames which nobody reads: it has
-     * no geoms or sites, and says that each inertial frame is its body's. */
-    mjModel bodies_only;
-    mjtByte same_frame[];
 };
 
 cmg_kinematics *cmg_kinematics_new(const cmg_model *model, cmg_error *error) {
-    size_t bodies = (size_t)model->compiled->nbody;
-    cmg_kinematics *kinematics = cmg_allocate(1, sizeof *kinematics + bodies, error);
+    cmg_kinematics *kinematics = cmg_allocate(1, sizeof *kinematics, error);
     if (!kinematics)
         return NULL;
     kinematics->model = model;
-    kinematics->bodies_only = *model->compiled;
-    kinematics->bodies_only.ngeom = kinematics->bodies_only.nsite = 0;
-    kinematics->bodies_only.body_sameframe = memset(kinematics->same_frame, 1, bodies);
     kinematics->data = cmg_mujoco_make_data(model->compiled, error);
     if (kinematics->data)
         return kinematics;
@@ -84,10 +76,10 @@ void cmg_kinematics_run(cmg_kinematics *kinematics, const double *qpos, size_t r
     mjData *data = kinematics->data;
     for (size_t row = 0; row < rows; row++) {
         int invalid = load_row(model->compiled, &qpos[row * row_length], data);
-        mj_kinematics(&kinematics->bodies_only, data);
+        mj_kinematics(&model->skeleton.model, data);
         double(*pose)[7] = (double(*)[7])poses + row * (size_t)model->moving_count;
         for (int i = 0; i < model->moving_count; i++) {
-            size_t id = (size_t)model->moving_ids[i];
+            size_t id = (size_t)model->skeleton.ids[model->moving_ids[i]];
             memcpy(&pose[i][0], &data->xpos[3 * id], sizeof(double[3]));
             memcpy(&pose[i][3], &data->xquat[4 * id], sizeof(double[4]));
         }

@@ -178,6 +178,8 @@ static bool build_model(cmg_model *model, const cmg_outline *outline, cmg_error 
     model->activation_count = outline->activation_count;
     return model->compiled && add_bodies(model, outline, error) &&
            check_labelable(model, outline, error) &&
+           cmg_skeleton_init(&model->skeleton, model->compiled, model->moving_ids,
+                             model->moving_count, error) &&
            (cmg_model_add_pairs(model, error) || cmg_fail_at(error, "%s", writer.place));
 }
 
@@ -197,6 +199,7 @@ cmg_model *cmg_model_load(const cmg_mjcf *mjcf, cmg_error *error) {
 void cmg_model_free(cmg_model *model) {
     if (!model)
         return;
+    cmg_skeleton_free(&model->skeleton);
     mj_deleteModel(model->compiled);
     cmg_scene_free(model->scene);
     free(model->body_ids);

@@ -2,12 +2,12 @@
 #ifndef CMG_IO_MJCF_MODEL_H
 #define CMG_IO_MJCF_MODEL_H
 
-#include <mujoco/mujoco.h>
-
 #include "io/mjcf/mjcf.h"
+#include "io/mjcf/skeleton.h"
 
 struct cmg_model {
     mjModel *compiled;
+    cmg_skeleton skeleton; /* for the moving bodies */
     cmg_scene *scene;
     int *body_ids;   /* [the scene's bodies]: MuJoCo's id */
     int *geom_shape; /* [MuJoCo's geoms]: the scene's shape, or -1 */

@@ -91,6 +91,39 @@ def test_joints_classes_and_angles_match_a_scene_of_poses(tmp_path):
     assert_allclose(labels["gap"], expected["gap"], rtol=0, atol=1e-5)
 
 
+def grow_tree(random, name, place, turn, columns, heights, depth=0):
+    """A body that may lack a joint, a geom or both. Fills in its qpos and its ball's height."""
+    offset, mount = random.uniform(-0.2, 0.2, 3), Rotation.random(random_state=random)
+    place, turn = place + turn.apply(offset), turn * mount
+    parts = []
+    if random.random() < 0.4:
+        columns.append(random.uniform(-3, 3, len(place)))
+        turn = turn * Rotation.from_rotvec(np.outer(columns[-1], [0, 0, 1]))
+        parts.append("<joint/>")
+    if random.random() < 0.5:
+        parts.append('<geom size="0.1" pos="0.1 0.2 0.3"/>')
+        heights[name] = (place + turn.apply([0.1, 0.2, 0.3]))[:, 2] - 0.1
+    for child in range(random.integers(1, 3) if depth < 5 else 0):
+        parts.append(grow_tree(random, f"{name}{child}", place, turn, columns, heights, depth + 1))
+    numbers = [str(number) for number in pose(offset, mount)]
+    placing = f'pos="{" ".join(numbers[:3])}" quat="{" ".join(numbers[3:])}"'
+    return f'<body name="{name}" {placing}>{"".join(parts)}</body>'
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_bodies_without_joints_or_geoms_still_place_their_children(tmp_path, seed):
+    random, columns, heights = np.random.default_rng(seed), [], {}
+    origin, upright = np.zeros((5, 3)), Rotation.identity()
+    marker = '<body mocap="true" pos="1 2 3"/>'
+    trees = "".join(grow_tree(random, name, origin, upright, columns, heights) for name in "abc")
+    labels = label(*inputs(tmp_path, model(marker + trees), np.column_stack(columns)))
+    gaps = least_gaps(labels)
+    moving = {name: height for name, height in heights.items() if np.ptp(height) > 0}
+    assert len(moving) > 10
+    for name, height in moving.items():
+        assert_allclose(gaps[f"world-{name}"], height, rtol=0, atol=2e-6)
+
+
 def test_every_form_of_mesh_is_its_hull(tmp_path):
     points = np.random.default_rng(2).normal(0.02, 0.05, (60, 3))
     for name in ["A.STL", "b.obj", "sub/c.msh"]:
