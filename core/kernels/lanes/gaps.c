@@ -184,6 +184,13 @@ CMG_INLINE bool may_lower(const tile_lanes *tile, const aabb *a, const aabb *b, 
     return any_lane(tile->live & bounds_within(a, b, block_limit(block, tolerance)));
 }
 
+/* Around all the shapes of a body, given one of them. NULL for a lone plane. */
+CMG_INLINE const aabb *body_bounds(const tile_lanes *tile, int body, int shape) {
+    if (is_compound(tile, body))
+        return &tile->bodies[body].bounds;
+    return is_plane(&tile->shapes[shape]) ? NULL : &tile->shapes[shape].bounds;
+}
+
 static void find_pair_gaps(const tile_lanes *tile, box_queue *queue, const cmg_catalog_pair *pair) {
     const cmg_catalog *catalog = tile->catalog;
     floats *gaps = tile->gaps + pair->first_template, max_gap = splat(catalog->max_gap);
@@ -195,10 +202,10 @@ static void find_pair_gaps(const tile_lanes *tile, box_queue *queue, const cmg_c
     const cmg_shape_pair *end = next + pair->shape_pair_count;
     float tolerance =
         catalog->plan->bodies[pair->a].tolerance + catalog->plan->bodies[pair->b].tolerance;
-    const aabb *around_b = is_compound(tile, pair->b) ? &tile->bodies[pair->b].bounds : NULL;
-    if (around_b && is_compound(tile, pair->a) &&
-        !may_lower(tile, &tile->bodies[pair->a].bounds, around_b, (gap_block){gaps, 1, 1, 1},
-                   tolerance))
+    const aabb *around_a = body_bounds(tile, pair->a, next->a);
+    const aabb *around_b = body_bounds(tile, pair->b, next->b);
+    if (around_a && around_b &&
+        !may_lower(tile, around_a, around_b, (gap_block){&max_gap, 1, 1, 1}, tolerance))
         return;
     if (needs_ceiling(tile, pair))
         *gaps = lesser(CMG_PER_ISA(cmg_gap_ceiling)(tile, next, end, tolerance), max_gap);
@@ -209,7 +216,8 @@ static void find_pair_gaps(const tile_lanes *tile, box_queue *queue, const cmg_c
         const shape_lanes *a = &tile->shapes[run->a];
         gap_block block = {gaps + (ptrdiff_t)a->plan->first_feature * stride, a->plan->features,
                            stride, stride};
-        if (!around_b || is_plane(a) || may_lower(tile, &a->bounds, around_b, block, tolerance))
+        if (!is_compound(tile, pair->b) || is_plane(a) ||
+            may_lower(tile, &a->bounds, around_b, block, tolerance))
             try_run(tile, queue, run, next, block, tolerance);
     }
 }
