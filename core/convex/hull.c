@@ -3,20 +3,73 @@
 #include "core/convex/hull.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/convex/vector.h"
 
 typedef int64_t twin_mask __attribute__((vector_size(16)));
 
-static void fit_box(cmg_hull *hull, const double *vertices, int count) {
-    for (int axis = 0; axis < 3; axis++) {
-        double low = vertices[axis], high = low;
-        for (size_t i = 1; i < (size_t)count; i++) {
-            low = lesser(low, vertices[3 * i + axis]);
-            high = greater(high, vertices[3 * i + axis]);
+enum { PATCH_VERTICES = 2 * CMG_PATCH_TWINS };
+
+static cmg_patch_box box_around(const vec3 *points, int count) {
+    cmg_patch_box box = {points[0], points[0]};
+    for (int i = 1; i < count; i++) {
+        for (int axis = 0; axis < 3; axis++) {
+            box.low.at[axis] = lesser(box.low.at[axis], points[i].at[axis]);
+            box.high.at[axis] = greater(box.high.at[axis], points[i].at[axis]);
         }
-        hull->centre.at[axis] = (low + high) / 2;
-        hull->half.at[axis] = (high - low) / 2;
+    }
+    return box;
+}
+
+/* Hoare's selection: moves the `first` least points on an axis to the front. */
+static void bring_least_forward(vec3 *points, int count, int first, int axis) {
+    for (int low = 0, high = count - 1; low < high;) {
+        double pivot = points[first].at[axis];
+        int i = low, j = high;
+        while (i <= j) {
+            while (points[i].at[axis] < pivot)
+                i++;
+            while (points[j].at[axis] > pivot)
+                j--;
+            if (i <= j) {
+                vec3 held = points[i];
+                points[i++] = points[j];
+                points[j--] = held;
+            }
+        }
+        low = j < first ? i : low;
+        high = first < i ? j : high;
+    }
+}
+
+/* Halves the points across their longest side until each part is one patch.
+ * NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the count */
+static void sort_into_patches(vec3 *points, int count) {
+    if (count <= PATCH_VERTICES)
+        return;
+    cmg_patch_box box = box_around(points, count);
+    int first = (count + PATCH_VERTICES - 1) / PATCH_VERTICES / 2 * PATCH_VERTICES;
+    bring_least_forward(points, count, first, greatest_axis(minus(box.high, box.low)));
+    sort_into_patches(points, first);
+    sort_into_patches(points + first, count - first);
+}
+
+static void fill_hull(cmg_hull *hull, vec3 *points, int count) {
+    cmg_patch_box box = box_around(points, count);
+    hull->centre = times(plus(box.low, box.high), 0.5);
+    hull->half = times(minus(box.high, box.low), 0.5);
+    for (int i = 0; i < count; i++)
+        points[i] = minus(points[i], hull->centre);
+    sort_into_patches(points, count);
+    for (int first = 0; first < count; first += PATCH_VERTICES)
+        hull->patches[first / PATCH_VERTICES] = box_around(
+            points + first, count - first < PATCH_VERTICES ? count - first : PATCH_VERTICES);
+    for (int i = 0; i < 2 * hull->twin_count; i++) {
+        vec3 vertex = points[i < count ? i : count - 1];
+        hull->twins[i / 2].x[i % 2] = vertex.at[0];
+        hull->twins[i / 2].y[i % 2] = vertex.at[1];
+        hull->twins[i / 2].z[i % 2] = vertex.at[2];
     }
 }
 
@@ -25,20 +78,19 @@ cmg_hull *cmg_hull_new(const double *vertices, int count, cmg_error *error) {
         cmg_set_error(error, CMG_BAD_INPUT, "a convex shape has no vertices; give at least one");
         return NULL;
     }
-    int twin_count = (count + 1) / 2;
+    int twin_count = (count + 1) / 2, patch_count = (count + PATCH_VERTICES - 1) / PATCH_VERTICES;
+    size_t twin_bytes = (size_t)twin_count * sizeof(cmg_vertex_twin);
+    size_t patch_bytes = (size_t)patch_count * sizeof(cmg_patch_box);
+    vec3 *points = cmg_allocate((size_t)count, sizeof *points, error);
     cmg_hull *hull =
-        cmg_allocate(1, sizeof *hull + (size_t)twin_count * sizeof hull->twins[0], error);
-    if (!hull)
-        return NULL;
-    hull->twin_count = twin_count;
-    fit_box(hull, vertices, count);
-    for (int i = 0; i < 2 * twin_count; i++) {
-        size_t source = (size_t)(i < count ? i : count - 1);
-        vec3 vertex = minus(vec_from(&vertices[3 * source]), hull->centre);
-        hull->twins[i / 2].x[i % 2] = vertex.at[0];
-        hull->twins[i / 2].y[i % 2] = vertex.at[1];
-        hull->twins[i / 2].z[i % 2] = vertex.at[2];
+        points ? cmg_allocate(1, sizeof *hull + twin_bytes + patch_bytes, error) : NULL;
+    if (hull) {
+        hull->twin_count = twin_count;
+        hull->patch_count = patch_count;
+        hull->patches = (cmg_patch_box *)(hull->twins + twin_count);
+        fill_hull(hull, memcpy(points, vertices, (size_t)count * sizeof *points), count);
     }
+    free(points);
     return hull;
 }
 

@@ -11,10 +11,19 @@ typedef struct {
     cmg_twin x, y, z;
 } cmg_vertex_twin;
 
+/* A patch is a run of this many twins that lie close together. The last one may be shorter. */
+enum { CMG_PATCH_TWINS = 8 };
+
+typedef struct {
+    vec3 low, high;
+} cmg_patch_box;
+
+/* Vertices and patches are measured from the centre. */
 struct cmg_hull {
     vec3 centre, half; /* the bounding box, in the shape's frame */
-    int twin_count;
-    cmg_vertex_twin twins[]; /* measured from the centre; the last vertex fills any spare place */
+    int twin_count, patch_count;
+    cmg_patch_box *patches;
+    cmg_vertex_twin twins[]; /* the last vertex fills any spare place */
 };
 
 /* The vertex that lies farthest along a direction, measured from the centre. */

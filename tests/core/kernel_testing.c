@@ -113,7 +113,7 @@ polytope polytope_of(const cmg_shape *shape, bool split, const double pose[7]) {
 }
 
 static void add_random_shape(uint64_t *seed, cmg_scene *scene, int types, bool plain) {
-    enum { VERTICES = 9 };
+    enum { FEW_VERTICES = 9, VERTICES = 101 };
     double vertices[3 * VERTICES], offset[7];
     cmg_shape shape = cmg_default_shape((cmg_shape_type)random_below(seed, types));
     if (shape.type == CMG_PLANE && (plain || random_below(seed, 2)))
@@ -122,10 +122,13 @@ static void add_random_shape(uint64_t *seed, cmg_scene *scene, int types, bool p
     shape.half_length = random_between(seed, 0.02, 0.1);
     for (int k = 0; k < 3; k++)
         shape.half_extents[k] = random_between(seed, 0.01, 0.15);
-    for (int i = 0; i < 3 * VERTICES; i++)
-        vertices[i] = random_between(seed, -0.05, 0.15);
+    /* A large hull lies on a grid, so that many of its vertices tie. */
+    int count = random_below(seed, 2) ? FEW_VERTICES : VERTICES;
+    for (int i = 0; i < 3 * count; i++)
+        vertices[i] = count == VERTICES ? (random_below(seed, 7) - 2) / 32.0
+                                        : random_between(seed, -0.05, 0.15);
     shape.vertices = shape.type == CMG_CONVEX ? vertices : NULL;
-    shape.vertex_count = shape.type == CMG_CONVEX ? VERTICES : 0;
+    shape.vertex_count = shape.type == CMG_CONVEX ? count : 0;
     random_pose(seed, 0.15, offset);
     if (random_below(seed, 3))
         shape.offset = pose_of(offset);

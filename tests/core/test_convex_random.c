@@ -1,5 +1,6 @@
 /* Every pair of shape types, in every hard kind of pose, against the brute-force reference. */
 #include <math.h>
+#include <string.h>
 
 #include "tests/core/shape_pair.h"
 
@@ -90,6 +91,31 @@ static void check_kind(void **state) {
     assert_true(with_faces >= 10);
 }
 
+/* On a sphere every vertex is the lowest in some pose, so none may be passed over. The counts leave
+ * the last patch whole, odd and single, and the greatest needs several batches of patches. */
+static void test_a_large_hull_rests_on_its_lowest_vertex(void **state) {
+    (void)state;
+    static const int counts[] = {48, 49, 64, 255, 3001};
+    static double vertices[3001][3];
+    uint64_t seed = 5;
+    for (int round = 0; round < 300; round++) {
+        int count = counts[round % 5];
+        convex_specimen pair[2] = {
+            {.shape = {.type = CMG_CONVEX, .vertices = vertices[0], .vertex_count = count},
+             .pose = convex_random_pose(&seed, 1)},
+            {.shape = {.type = CMG_PLANE}, .pose = CMG_IDENTITY_POSE}};
+        double lowest = INFINITY, gaps[1] = {0};
+        for (int i = 0; i < count; i++) {
+            cmg_pose turn = convex_random_pose(&seed, 0.001);
+            cmg_pose vertex = convex_carry(&turn, &(cmg_pose){{0.5, 0, 0}, {1, 0, 0, 0}});
+            memcpy(vertices[i], vertex.position, sizeof vertices[i]);
+            lowest = fmin(lowest, convex_carry(&pair[0].pose, &vertex).position[2]);
+        }
+        plain_gaps(pair, gaps);
+        assert_true(fabs(gaps[0] - lowest) < 2e-7);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         {"anywhere", check_kind, .initial_state = &(convex_kind){CONVEX_ANYWHERE}},
@@ -97,6 +123,7 @@ int main(void) {
         {"concentric", check_kind, .initial_state = &(convex_kind){CONVEX_CONCENTRIC}},
         {"aligned", check_kind, .initial_state = &(convex_kind){CONVEX_ALIGNED}},
         {"nearly aligned", check_kind, .initial_state = &(convex_kind){CONVEX_NEARLY_ALIGNED}},
+        cmocka_unit_test(test_a_large_hull_rests_on_its_lowest_vertex),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

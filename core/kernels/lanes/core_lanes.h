@@ -39,39 +39,13 @@ CMG_INLINE cmg_cores cores_in_lane(const core_lanes *cores, int lane) {
                        cores->size[lane]};
 }
 
-CMG_INLINE doubles vertex_height(const cmg_vertex_twin *twin, int side, triple direction) {
-    return twin->x[side] * direction.at[0] + twin->y[side] * direction.at[1] +
-           twin->z[side] * direction.at[2];
-}
-
 /* The first among equals. A lane of NaN gets the first vertex. */
-CMG_INLINE triple farthest_vertex(const cmg_hull *hull, triple direction) {
-    doubles best = splat_double(-INFINITY), best_index = {0}, index = {0};
-    for (int i = 0; i < hull->twin_count; i++) {
-        UNROLLED
-        for (int side = 0; side < 2; side++) {
-            doubles height = vertex_height(&hull->twins[i], side, direction);
-            best_index = choose_double(is_less(best, height), index, best_index);
-            best = greater_double(height, best);
-            index += 1;
-        }
-    }
-    doubles x = {0}, y = {0}, z = {0};
-    UNROLLED
-    for (int lane = 0; lane < HALF_LANES; lane++) {
-        unsigned found = (unsigned)best_index[lane], side = found % 2;
-        const cmg_vertex_twin *twin = &hull->twins[found / 2];
-        x[lane] = twin->x[side];
-        y[lane] = twin->y[side];
-        z[lane] = twin->z[side];
-    }
-    return (triple){{x, y, z}};
-}
+triple CMG_PER_ISA(cmg_farthest_vertex)(const cmg_hull *hull, const triple *direction);
 
 /* A point of the core that lies farthest along a direction, in the core's own frame. */
 CMG_INLINE triple farthest_point(const cmg_core *core, triple direction) {
     if (core->kind == CMG_CORE_HULL)
-        return farthest_vertex(core->hull, direction);
+        return CMG_PER_ISA(cmg_farthest_vertex)(core->hull, &direction);
     triple half = splat_triple(core->half);
     doubles x = direction.at[0], y = direction.at[1], z = with_sign_of(half.at[2], direction.at[2]);
     if (core->kind == CMG_CORE_BOX)
