@@ -5,11 +5,14 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "io/files.h"
 #include "io/h5_write.h"
 #include "io/scene/scene_file.h"
+
+static const char GENERATOR[] = "cmg-batch demo";
 
 struct cmg_demo_file {
     const char *name;
@@ -41,7 +44,8 @@ static bool create(cmg_demo_file *file, const char *path, cmg_error *error) {
         cap_metadata_cache(access) && H5Pset_obj_track_times(creation, false) >= 0 &&
         H5Pset_obj_track_times(file->group_creation, false) >= 0)
         file->file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
-    if (file->file >= 0 && cmg_h5_put_text_attribute(file->file, "scene", cmg_step_scene_text()))
+    if (file->file >= 0 && cmg_h5_put_text_attribute(file->file, "scene", cmg_step_scene_text()) &&
+        cmg_h5_put_text_attribute(file->file, "generator", GENERATOR))
         file->data = H5Gcreate2(file->file, "data", H5P_DEFAULT, file->group_creation, H5P_DEFAULT);
     bool ok = file->data >= 0 || fail_writing(file, error);
     cmg_h5_close(creation);
@@ -93,4 +97,15 @@ bool cmg_demo_file_close(cmg_demo_file *file, bool ok, cmg_error *error) {
     ok = ok && (closed || fail_writing(file, error));
     free(file);
     return ok;
+}
+
+bool cmg_is_demo_file(const char *path) {
+    cmg_error ignored;
+    char *generator = NULL;
+    hid_t file = cmg_h5_open(path, &ignored);
+    bool is_demo = file >= 0 && cmg_h5_text(file, "generator", path, &generator, &ignored) &&
+                   generator && strcmp(generator, GENERATOR) == 0;
+    free(generator);
+    cmg_h5_close(file);
+    return is_demo;
 }

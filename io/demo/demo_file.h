@@ -18,4 +18,7 @@ bool cmg_demo_file_add(cmg_demo_file *file, int64_t number, size_t rows, const f
 /* True if `ok` is and everything was written. */
 bool cmg_demo_file_close(cmg_demo_file *file, bool ok, cmg_error *error);
 
+/* Whether the file opens and says that it was written so. */
+bool cmg_is_demo_file(const char *path);
+
 #endif

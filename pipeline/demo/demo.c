@@ -58,6 +58,19 @@ static bool find_old_shards(job *work, cmg_error *error) {
     return ok;
 }
 
+/* Recorded shards may have the same names, and --force would delete however many there are. */
+static bool check_old_shards(const job *work, bool force, cmg_error *error) {
+    for (size_t i = 0; i < work->old_shards.count; i++)
+        if (!cmg_is_demo_file(work->old_shards.items[i]))
+            return cmg_fail(error,
+                            "%s is not a demo's shard, so it is not replaced; move it away, or "
+                            "choose another name",
+                            work->old_shards.items[i]);
+    return work->old_shards.count == 0 || force ||
+           cmg_fail(error, "%s holds shards; replace them with --force, or choose another name",
+                    work->output);
+}
+
 static bool prepare_directory(job *work, bool force, cmg_error *error) {
     size_t length = strlen(work->output);
     while (length > 1 && work->output[length - 1] == '/')
@@ -68,10 +81,7 @@ static bool prepare_directory(job *work, bool force, cmg_error *error) {
     if (!work->made_directory && errno != EEXIST)
         return cmg_fail(error, "the directory %s cannot be made: %s; choose another name",
                         work->output, strerror(errno));
-    return find_old_shards(work, error) &&
-           (work->old_shards.count == 0 || force ||
-            cmg_fail(error, "%s holds shards; replace them with --force, or choose another name",
-                     work->output));
+    return find_old_shards(work, error) && check_old_shards(work, force, error);
 }
 
 static bool name_shard(job *work, int64_t shard, bool force, cmg_error *error) {

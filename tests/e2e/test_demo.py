@@ -92,6 +92,15 @@ def test_force_leaves_no_old_shard(tmp_path):
     assert names == ["notes.txt", "shard_0.h5", "shard_1.h5"]
 
 
+def test_force_spares_recorded_shards(tmp_path):
+    cmg("demo", tmp_path / "d", "--rows", 10, "--shards", 2)
+    with h5py.File(tmp_path / "d" / "shard_7.h5", "w") as file:
+        file["qpos"] = np.ones((3, 5))
+    before = {path: path.read_bytes() for path in (tmp_path / "d").iterdir()}
+    assert "shard_7.h5" in refusal("demo", tmp_path / "d.h5", "--shards", 2, "--force")
+    assert {path: path.read_bytes() for path in (tmp_path / "d").iterdir()} == before
+
+
 @pytest.mark.parametrize("shards, limit", [(1, 100000), (3, 100000), (1, 148 * 10000 + 10)])
 def test_a_full_disk_leaves_nothing(tmp_path, shards, limit):
     message = refusal(
