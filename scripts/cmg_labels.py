@@ -162,7 +162,9 @@ class Labels:
                 f"{self.path} has format version {attributes['format_version']}, and this module "
                 f"reads {FORMAT_VERSION}; use the one from the cmg-batch that wrote the file"
             )
-        if "formation_band" not in self.file:
+        # The seal's second word is the last thing that a run writes.
+        seal = self.file.get("internal/seal")
+        if "formation_band" not in self.file or (seal is not None and seal[1] == 0):
             raise ValueError(f"{self.path} is unfinished; run its command again to finish it")
 
     def _warn_if_cut(self) -> None:

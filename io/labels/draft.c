@@ -108,7 +108,7 @@ bool cmg_draft_add_tables(cmg_draft *draft, const cmg_label_tables *tables,
            reserve(draft->path, draft->output, error) &&
            cmg_read_layout(draft->path, &draft->layout, error) &&
            cmg_seal_of(draft->fd, draft->path, &draft->layout, &seal, error) &&
-           cmg_draft_write(draft, CMG_BULK_SEAL, 0, &seal, sizeof seal, error) &&
+           cmg_draft_write(draft, CMG_BULK_SEAL, 0, &seal.words[0], sizeof seal.words[0], error) &&
            cmg_draft_sync(draft, error) && remove_file(draft->undo, error);
 }
 
@@ -120,8 +120,32 @@ bool cmg_draft_read_tables(const cmg_draft *draft, cmg_label_tables *tables, cmg
     return ok;
 }
 
-bool cmg_draft_publish(const cmg_draft *draft, cmg_error *error) {
-    return cmg_publish(draft->path, draft->output, error);
+static bool write_last_word(const cmg_draft *draft, uint64_t word, cmg_error *error) {
+    return cmg_draft_write(draft, CMG_BULK_SEAL, sizeof word, &word, sizeof word, error);
+}
+
+bool cmg_draft_unseal(cmg_draft *draft, cmg_error *error) {
+    return !draft->layout.finished ||
+           (cmg_draft_open(draft, error) && write_last_word(draft, 0, error) &&
+            cmg_draft_sync(draft, error) && cmg_draft_close(draft, error));
+}
+
+static bool fail_damaged(const cmg_draft *draft, cmg_error *error) {
+    return cmg_fail_system(error, "%s is damaged; delete it and run the command again",
+                           draft->path);
+}
+
+/* The first word was written with the tables, perhaps by an earlier run, and shows them unchanged.
+ */
+bool cmg_draft_publish(cmg_draft *draft, cmg_error *error) {
+    cmg_digest seal;
+    uint64_t first;
+    return cmg_draft_open(draft, error) &&
+           cmg_seal_of(draft->fd, draft->path, &draft->layout, &seal, error) &&
+           cmg_draft_read(draft, CMG_BULK_SEAL, 0, &first, sizeof first, error) &&
+           (first == seal.words[0] || fail_damaged(draft, error)) &&
+           write_last_word(draft, seal.words[1], error) && cmg_draft_close(draft, error) &&
+           cmg_publish(draft->path, draft->output, error);
 }
 
 void cmg_draft_discard(const cmg_draft *draft) {
@@ -160,9 +184,7 @@ bool cmg_draft_close(cmg_draft *draft, cmg_error *error) {
 
 static bool check_within(const cmg_draft *draft, int bulk, int64_t at, size_t size,
                          cmg_error *error) {
-    return at + (int64_t)size <= draft->layout.bulk[bulk].size ||
-           cmg_fail_system(error, "%s is damaged; delete it and run the command again",
-                           draft->path);
+    return at + (int64_t)size <= draft->layout.bulk[bulk].size || fail_damaged(draft, error);
 }
 
 /* Sets the disk to work while the next block is computed; any failure shows in the sync. Gaps and

@@ -42,7 +42,10 @@ bool cmg_draft_create(cmg_draft *draft, cmg_scene_texts scenes, cmg_error *error
 bool cmg_draft_add_tables(cmg_draft *draft, const cmg_label_tables *tables,
                           const uint64_t *formations, cmg_error *error);
 bool cmg_draft_read_tables(const cmg_draft *draft, cmg_label_tables *tables, cmg_error *error);
-bool cmg_draft_publish(const cmg_draft *draft, cmg_error *error);
+/* A run that was killed just before the renaming left it whole, but resuming renumbers it again. */
+bool cmg_draft_unseal(cmg_draft *draft, cmg_error *error);
+/* Once every rank has synced and closed it: completes the seal, and gives it the final name. */
+bool cmg_draft_publish(cmg_draft *draft, cmg_error *error);
 void cmg_draft_discard(const cmg_draft *draft);
 
 /* ---- For every rank and thread, once the layout is set ---- */

@@ -34,7 +34,7 @@ static bool load(cmg_label_file *file, cmg_error *error) {
                         "%s is not a label file; give the NAME.cmg.h5 that labelling it writes",
                         file->path);
     handles->layout = cmg_find_layout(handles->file);
-    if (cmg_is_draft_name(file->path))
+    if (cmg_is_draft_name(file->path) || (handles->layout.has_tables && !handles->layout.finished))
         return cmg_fail(error, "%s is unfinished; run its command again to finish it", file->path);
     if (!cmg_read_header(handles->file, &file->header, error) ||
         !cmg_read_tables(handles->file, &file->header, &file->tables, error))

@@ -20,8 +20,20 @@ static cmg_extent extent_of(hid_t file, const cmg_label_array *array) {
     return extent;
 }
 
+static bool seal_is_half_written(hid_t file) {
+    cmg_digest seal;
+    hid_t dataset = H5Dopen2(file, CMG_SEAL.path, H5P_DEFAULT);
+    hid_t space = H5Screate_simple(1, &(hsize_t){2}, NULL);
+    bool read = dataset >= 0 &&
+                H5Dread(dataset, H5T_NATIVE_UINT64, space, H5S_ALL, H5P_DEFAULT, seal.words) >= 0;
+    cmg_h5_close(space);
+    cmg_h5_close(dataset);
+    return read && seal.words[1] == 0;
+}
+
 cmg_layout cmg_find_layout(hid_t file) {
     cmg_layout layout = {.has_tables = cmg_h5_exists(file, CMG_SEAL.path)};
+    layout.finished = layout.has_tables && !seal_is_half_written(file);
     for (int tensor = 0; tensor < CMG_TENSOR_COUNT; tensor++)
         layout.bulk[tensor] = extent_of(file, &CMG_TENSORS[tensor]);
     layout.bulk[CMG_BULK_RECORDS] = extent_of(file, &CMG_BLOCK_RECORDS);
@@ -92,6 +104,8 @@ bool cmg_check_label_seal(const char *path, cmg_error *error) {
     cmg_layout layout;
     if (!cmg_read_layout(path, &layout, error))
         return false;
+    if (layout.has_tables && !layout.finished)
+        return cmg_fail_system(error, "%s is unfinished; run its command again to finish it", path);
     int fd = cmg_open_for_reading(path, error);
     if (fd < 0)
         return false;

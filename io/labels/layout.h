@@ -16,6 +16,7 @@ enum { CMG_BULK_RECORDS = CMG_TENSOR_COUNT, CMG_BULK_MARKS, CMG_BULK_SEAL, CMG_B
 typedef struct {
     cmg_extent bulk[CMG_BULK_COUNT];
     bool has_tables;
+    bool finished; /* the seal's second word is the last thing written, and is 0 until then */
 } cmg_layout;
 
 cmg_layout cmg_find_layout(hid_t file);

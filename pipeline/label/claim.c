@@ -37,7 +37,7 @@ static bool find_or_make_draft(cmg_job *job, cmg_error *error) {
         if (!cmg_draft_create(draft, job->source->scenes, error))
             return false;
     }
-    return cmg_read_layout(draft->path, &draft->layout, error);
+    return cmg_read_layout(draft->path, &draft->layout, error) && cmg_draft_unseal(draft, error);
 }
 
 static bool look_for_labels(cmg_job *job, cmg_error *error) {
@@ -46,7 +46,7 @@ static bool look_for_labels(cmg_job *job, cmg_error *error) {
         return false;
     return !job->up_to_date ||
            (cmg_read_layout(job->output, &layout, error) &&
-            (layout.has_tables ||
+            (layout.finished ||
              cmg_fail(error, "%s is unfinished; rename it to %s and run the command again to go on",
                       job->output, job->draft.path)));
 }

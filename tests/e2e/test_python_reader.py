@@ -97,10 +97,12 @@ def test_a_part_says_where_its_first_episode_starts(tmp_path):
 
 
 def test_an_unfinished_file_is_refused(path, tmp_path):
-    for name in ("out.h5.partial", "renamed.h5"):
+    for name in ("out.h5.partial", "renamed.h5", "renamed_late.h5"):
         (tmp_path / name).write_bytes(path.read_bytes())
     with h5py.File(tmp_path / "renamed.h5", "r+") as file:
         del file["formation_band"]
+    with h5py.File(tmp_path / "renamed_late.h5", "r+") as file:
+        file["internal/seal"][1] = 0
     for unfinished in tmp_path.iterdir():
-        with pytest.raises(ValueError, match="unfinished"):
+        with pytest.raises(ValueError, match=" is unfinished"):
             Labels(unfinished)

@@ -113,6 +113,33 @@ def test_killed_again_while_undoing_half_written_tables(case):
         assert case.resume() == sum(ROWS)
 
 
+def test_a_draft_is_unfinished_under_any_name_until_its_last_write(case):
+    draft = case.output.with_suffix(".h5.partial")
+    writes = case.calls.count(f"pwrite {draft}")
+    tables = up_to("unlink", ".undo", case.calls).count(f"pwrite {draft}")
+    renumbering = [("pwrite *.partial", tables + 8)]
+    # The draft is whole at the renaming, until the next run starts to renumber it.
+    for kills in (renumbering, [("rename *.partial", 1), ("pwrite *.partial", 4)]):
+        for match, at in kills:
+            assert at < writes and case.disturb("KILL", match=match, at=at).returncode != 0
+        draft.rename(case.output)
+        with h5py.File(case.output) as file:
+            assert "formation_band" in file
+        assert " is unfinished" in refusal(*case.arguments)
+        assert " is unfinished" in refusal("analyze", case.output)
+        assert " is unfinished" in refusal("verify", case.output, status=1)
+        case.output.rename(draft)
+        assert case.resume() == sum(ROWS)
+
+
+def test_tables_that_changed_in_the_draft_are_not_sealed(case):
+    case.disturb("KILL", match="rename *.partial", at=1)
+    with h5py.File(f"{case.output}.partial", "r+") as file:
+        file["formation_count"][0] += 1
+    assert "damaged" in refusal(*case.arguments, status=1)
+    assert not case.output.exists()
+
+
 def test_killed_over_and_over_it_gets_further_each_time(case):
     kept = [rows_kept(case.disturb("KILL", **MIDWAY).stderr) for _ in range(3)]
     kept.append(case.resume())
