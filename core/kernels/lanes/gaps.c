@@ -210,14 +210,14 @@ static void find_pair_gaps(const tile_lanes *tile, box_queue *queue, const cmg_c
     if (needs_ceiling(tile, pair))
         *gaps = lesser(CMG_PER_ISA(cmg_gap_ceiling)(tile, next, end, tolerance), max_gap);
     int stride = catalog->bodies[pair->b].feature_count;
+    bool sifts = around_b && is_compound(tile, pair->b);
     while (next < end) {
         const cmg_shape_pair *run = next;
         next = end_of_run(run, end);
         const shape_lanes *a = &tile->shapes[run->a];
         gap_block block = {gaps + (ptrdiff_t)a->plan->first_feature * stride, a->plan->features,
                            stride, stride};
-        if (!is_compound(tile, pair->b) || is_plane(a) ||
-            may_lower(tile, &a->bounds, around_b, block, tolerance))
+        if (!sifts || is_plane(a) || may_lower(tile, &a->bounds, around_b, block, tolerance))
             try_run(tile, queue, run, next, block, tolerance);
     }
 }
