@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -11,12 +12,13 @@ import numpy as np
 
 import rows
 from rows import Array
-from running import Bench, in_turn, label, labels_of, least_cpu, on_cores, read, require, timed
+from running import Bench, Run, in_turn, label, labels_of, least_cpu, on_cores, read, require, timed
 from table import rate
 
 RECORDINGS = Path(os.environ["CMG_RECORDINGS"])
 STACK, MESHES = RECORDINGS / "robosuite-stack", RECORDINGS / "robosuite-assets"
 MAX_GAP, TOLERANCE = 0.01, 2e-5
+ACROSS_THE_ROOM = 10.0  # above any gap in the recording
 BodyPair = tuple[str, str]
 
 
@@ -75,20 +77,20 @@ class Replay:
             kinematics(model, data)
             collision(model, data)
 
-    def distances(self) -> list[list[float]]:
+    def distances(self, limit: float) -> list[list[float]]:
         model, data, qpos, geoms = self.model, self.data, self.data.qpos, list(self.pair_of)
         kinematics, distance = self.mujoco.mj_kinematics, self.mujoco.mj_geomDistance
         found = []
         for row in self.positions:
             qpos[:] = row
             kinematics(model, data)
-            found.append([distance(model, data, i, j, MAX_GAP, None) for i, j in geoms])
+            found.append([distance(model, data, i, j, limit, None) for i, j in geoms])
         return found
 
-    def check(self, least: Array) -> None:
+    def check(self, least: Array, limit: float) -> None:
         """`least` is our least gap for each row and pair."""
         theirs = np.full(least.shape, np.inf)
-        for pair, column in zip(self.pair_of.values(), np.transpose(self.distances())):
+        for pair, column in zip(self.pair_of.values(), np.transpose(self.distances(limit))):
             theirs[:, pair] = np.minimum(theirs[:, pair], column)
         require(abs(theirs - least).max() < TOLERANCE, "mj_geomDistance gives our least gaps")
         touching = np.zeros(least.shape, bool)
@@ -108,32 +110,47 @@ def least_gaps(labels: Path, part: slice) -> tuple[list[BodyPair], Array]:
     return pairs, np.minimum.reduceat(read(labels, "gap", part), starts, axis=1)
 
 
+def race(
+    bench: Bench, copies: int, max_gap: float | None, targets: dict[str, str], replays: int
+) -> None:
+    """Labels so many copies of the episode, beside each of MuJoCo's functions in `targets`."""
+    text = (STACK / "models" / "model_1.xml").read_text()
+    states = read(STACK / "demo.hdf5", "data/demo_1/states")
+    once = write_episode(bench.folder / "once.h5", text, states, 1)
+    tiled = write_episode(bench.folder / "tiled.h5", text, states, 1 + copies)
+    options = ("--mesh-dir", MESHES, "--strict", *(("--max-gap", max_gap) if max_gap else ()))
+    limit = max_gap or ACROSS_THE_ROOM
+    with on_cores(1):
+        label(once, *options)
+        peer = Replay(text, least_gaps(labels_of(once), slice(1))[0], states)
+        ways = {
+            "mj_collision": timed(peer.collide),
+            "mj_geomDistance": timed(partial(peer.distances, limit)),
+        }
+
+        def best_replay(name: str) -> Run:
+            return min(ways[name]() for _ in range(replays))
+
+        short, long, *theirs = in_turn(
+            bench.repeats(7),
+            lambda: label(once, *options),
+            lambda: label(tiled, *options),
+            *(partial(best_replay, name) for name in targets),
+        )
+    peer.check(least_gaps(labels_of(tiled), slice(-len(states), None))[1], limit)
+    # The short run's time is that of starting and of loading the model.
+    ours = rate(copies * len(states), least_cpu(long) - least_cpu(short))
+    clipping = f"`--max-gap {max_gap}`" if max_gap else "no `--max-gap`"
+    for (name, target), runs in zip(targets.items(), theirs):
+        peer_rate = rate(len(states), least_cpu(runs))
+        bench.table.compare(
+            f"Stack recording, {clipping}, one core", ours, f"`{name}`", peer_rate, target
+        )
+
+
 def replay(bench: Bench) -> None:
     if not (STACK.is_dir() and MESHES.is_dir()):
         bench.table.notes.append("Skipped the MuJoCo replay: set CMG_RECORDINGS to the recordings.")
         return
-    text = (STACK / "models" / "model_1.xml").read_text()
-    states = read(STACK / "demo.hdf5", "data/demo_1/states")
-    times = bench.size(500)
-    once = write_episode(bench.folder / "once.h5", text, states, 1)
-    tiled = write_episode(bench.folder / "tiled.h5", text, states, 1 + times)
-    options = ("--max-gap", MAX_GAP, "--mesh-dir", MESHES, "--strict")
-    with on_cores(1):
-        label(once, *options)
-        pairs = least_gaps(labels_of(once), slice(1))[0]
-        peer = Replay(text, pairs, states)
-        short, long, collide, distances = in_turn(
-            bench.repeats(7),
-            lambda: label(once, *options),
-            lambda: label(tiled, *options),
-            lambda: min(timed(peer.collide)() for _ in range(10)),
-            lambda: min(timed(peer.distances)() for _ in range(10)),
-        )
-    peer.check(least_gaps(labels_of(tiled), slice(-len(states), None))[1])
-    # The short run's time is that of starting and of loading the model.
-    ours = rate(times * len(states), least_cpu(long) - least_cpu(short))
-    measure = f"Stack recording, `--max-gap {MAX_GAP}`, one core"
-    for name, runs, target in (("collision", collide, "≥ 2"), ("geomDistance", distances, "≥ 6")):
-        bench.table.compare(
-            measure, ours, f"`mj_{name}`", rate(len(states), least_cpu(runs)), target
-        )
+    race(bench, bench.size(500), MAX_GAP, {"mj_collision": "≥ 2", "mj_geomDistance": "≥ 6"}, 10)
+    race(bench, bench.size(100), None, {"mj_geomDistance": ""}, 2)
