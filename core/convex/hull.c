@@ -115,17 +115,48 @@ static inline cmg_twin heights(const cmg_vertex_twin *twin, vec3 direction) {
     return twin->x * direction.at[0] + twin->y * direction.at[1] + twin->z * direction.at[2];
 }
 
-vec3 cmg_hull_support(const cmg_hull *hull, vec3 direction) {
-    cmg_twin best = heights(&hull->twins[0], direction), best_index = {0, 0}, index = {0, 0};
-    for (int i = 1; i < hull->twin_count; i++) {
+typedef struct {
+    cmg_twin height, index;
+} leaders;
+
+static inline void scan(const cmg_hull *hull, int first, int end, vec3 direction, leaders *best) {
+    cmg_twin index = {first, first};
+    for (int i = first; i < end; i++) {
         cmg_twin height = heights(&hull->twins[i], direction);
-        index += 1;
         /* Indices only grow, so a maximum keeps that of the last improvement without a branch. */
-        cmg_twin improved = (cmg_twin)((twin_mask)(height > best) & (twin_mask)index);
-        best_index = twin_max(best_index, improved);
-        best = twin_max(best, height);
+        cmg_twin improved = (cmg_twin)((twin_mask)(height > best->height) & (twin_mask)index);
+        best->index = twin_max(best->index, improved);
+        best->height = twin_max(best->height, height);
+        index += 1;
     }
-    int lane = best[1] > best[0];
-    const cmg_vertex_twin *twin = &hull->twins[(int)best_index[lane]];
+}
+
+static inline double box_height(const cmg_patch_box *box, vec3 direction) {
+    double parts[3];
+    for (int k = 0; k < 3; k++)
+        parts[k] = greater(box->low.at[k] * direction.at[k], box->high.at[k] * direction.at[k]);
+    return parts[0] + parts[1] + parts[2];
+}
+
+static void scan_patches(const cmg_hull *hull, vec3 direction, leaders *best) {
+    cmg_twin sampled = best->height;
+    for (int i = 0; i < hull->twin_count; i += CMG_PATCH_TWINS)
+        sampled = twin_max(sampled, heights(&hull->twins[i], direction));
+    double reached = greater(sampled[0], sampled[1]);
+    for (int patch = 0; patch < hull->patch_count; patch++) {
+        int first = patch * CMG_PATCH_TWINS, end = first + CMG_PATCH_TWINS;
+        if (box_height(&hull->patches[patch], direction) >= reached)
+            scan(hull, first, end < hull->twin_count ? end : hull->twin_count, direction, best);
+    }
+}
+
+vec3 cmg_hull_support(const cmg_hull *hull, vec3 direction) {
+    leaders best = {.height = {-INFINITY, -INFINITY}};
+    if (hull->patch_count <= CMG_FEW_PATCHES)
+        scan(hull, 0, hull->twin_count, direction, &best);
+    else
+        scan_patches(hull, direction, &best);
+    int lane = best.height[1] > best.height[0];
+    const cmg_vertex_twin *twin = &hull->twins[(int)best.index[lane]];
     return vec(twin->x[lane], twin->y[lane], twin->z[lane]);
 }

@@ -11,8 +11,14 @@ typedef struct {
     cmg_twin x, y, z;
 } cmg_vertex_twin;
 
-/* A patch is a run of this many twins that lie close together. The last one may be shorter. */
+/* A patch is a run of this many twins that lie close together. The last one may be shorter.
+ *
+ * A search skips a patch whose box falls short of some vertex. The box's height is summed in the
+ * same order as a vertex's, and rounding keeps the order of sums and products, so no vertex that is
+ * skipped could have won. */
 enum { CMG_PATCH_TWINS = 8 };
+/* Up to this many patches, testing them costs more than it saves. */
+enum { CMG_FEW_PATCHES = 3 };
 
 typedef struct {
     vec3 low, high;

@@ -53,7 +53,6 @@ static bool is_identity(const cmg_pose *pose) {
 static cmg_shape_plan plan_shape(const cmg_catalog *catalog, int index) {
     const cmg_shape *shape = &catalog->scene->shapes[index];
     cmg_shape_plan plan = {.type = shape->type,
-                           .index = index,
                            .first_feature = catalog->shapes[index].feature,
                            .features = catalog->shapes[index].split ? CMG_FACE_COUNT : 1,
                            .radius = (float)shape->radius,

@@ -7,7 +7,6 @@
 
 typedef struct {
     cmg_shape_type type;
-    int index;         /* in the scene */
     int first_feature; /* among its body's */
     int features;      /* six for a split box, otherwise one */
     bool paired;       /* it is in some shape pair */

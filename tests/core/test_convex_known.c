@@ -232,6 +232,23 @@ static void test_touching_is_exactly_zero(void **state) {
     }
 }
 
+static void test_a_resting_capsule_is_exactly_zero(void **state) {
+    (void)state;
+    const cmg_shape floors[] = {
+        {.type = CMG_PLANE}, BOX(1, 1, 0.3), CYLINDER(1, 0.3), HULL(SQUARE, 4)};
+    uint64_t seed = 3;
+    for (int i = 0; i < 200; i++) {
+        int radius = 1 + random_below(&seed, 300), length = 1 + random_below(&seed, 300);
+        int top = i % 4 == 1 || i % 4 == 2 ? 300 : 0;
+        convex_specimen pair[2] = {{.shape = CAPSULE(radius / 1e3, length / 1e3),
+                                    .pose = AT(0.1, 0.2, (top + radius + length) / 1e3)},
+                                   {.shape = floors[i % 4], .pose = HOME}};
+        double gaps[1] = {NAN};
+        plain_gaps(pair, gaps);
+        assert_true(gaps[0] == 0);
+    }
+}
+
 static void test_hull_needs_a_vertex(void **state) {
     (void)state;
     cmg_error error;
@@ -246,6 +263,7 @@ int main(void) {
         cmocka_unit_test(test_faces_stand_back_from_a_sunk_cylinder),
         cmocka_unit_test(test_sphere_amid_a_round_mesh),
         cmocka_unit_test(test_touching_is_exactly_zero),
+        cmocka_unit_test(test_a_resting_capsule_is_exactly_zero),
         cmocka_unit_test(test_hull_needs_a_vertex),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -113,6 +113,9 @@ static void test_a_large_hull_rests_on_its_lowest_vertex(void **state) {
         }
         plain_gaps(pair, gaps);
         assert_true(fabs(gaps[0] - lowest) < 2e-7);
+        pair[1] = (convex_specimen){.shape = {.type = CMG_BOX, .half_extents = {9, 9, 1}},
+                                    .pose = {{0, 0, -3}, {1, 0, 0, 0}}};
+        assert_true(fabs(direct_distance(pair, INFINITY) - (lowest + 2)) < 1e-9);
     }
 }
 

@@ -61,9 +61,8 @@ static void finish(box_pair *pair, const overlap *least, int features_a, int fea
     parted_gaps(pair, BOX_SPANS, features_a, depth, near, gaps);
 }
 
-bool CMG_PER_ISA(cmg_box_box)(const tile_lanes *tile, const shape_lanes *a, const shape_lanes *b,
-                              floats limit, floats *gaps) {
-    (void)tile;
+bool CMG_PER_ISA(cmg_box_box)(const shape_lanes *a, const shape_lanes *b, floats limit,
+                              floats *gaps) {
     const shape_lanes *first = a->plan->features < b->plan->features ? b : a;
     const shape_lanes *second = first == a ? b : a;
     box_pair pair;

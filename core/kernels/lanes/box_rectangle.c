@@ -1,9 +1,8 @@
 #include "core/kernels/lanes/face_distance.h"
 #include "core/kernels/lanes/kernels.h"
 
-bool CMG_PER_ISA(cmg_box_rectangle)(const tile_lanes *tile, const shape_lanes *a,
-                                    const shape_lanes *b, floats limit, floats *gaps) {
-    (void)tile;
+bool CMG_PER_ISA(cmg_box_rectangle)(const shape_lanes *a, const shape_lanes *b, floats limit,
+                                    floats *gaps) {
     box_pair pair;
     relate_boxes(a, b, &pair);
     overlap least = face_overlap(&pair, RECTANGLE_SPANS);

@@ -19,9 +19,8 @@ CMG_INLINE floats push_out(floats point[3], const floats half[3]) {
     return depth;
 }
 
-bool CMG_PER_ISA(cmg_box_sphere)(const tile_lanes *tile, const shape_lanes *a, const shape_lanes *b,
-                                 floats limit, floats *gaps) {
-    (void)tile;
+bool CMG_PER_ISA(cmg_box_sphere)(const shape_lanes *a, const shape_lanes *b, floats limit,
+                                 floats *gaps) {
     (void)limit;
     floats between[3], point[3], half[3], beyond[3];
     displacement(a, b, between);

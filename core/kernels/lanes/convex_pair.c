@@ -1,9 +1,9 @@
 /* The gap rule for a pair with a capsule, cylinder or convex shape, in double, half a tile at a
  * time.
  *
- * Cores that are apart, and a vertex sunk in a face, are settled in the lanes. Other overlaps, and
- * whatever else the lanes cannot prove, go row by row to core/convex. Which way a gap takes depends
- * on its own row alone, and not on the limit. */
+ * The lanes settle cores that are apart, and a vertex sunk in a box's face. Two round shapes, other
+ * overlaps and whatever else the lanes cannot prove go row by row to core/convex. Which way a gap
+ * takes depends on its own row alone, and not on the limit. */
 #include "core/convex/gjk.h"
 #include "core/kernels/lanes/box_pair.h"
 #include "core/kernels/lanes/core_lanes.h"
@@ -73,18 +73,16 @@ CMG_INLINE doubles distance_to_box(triple point, vec3 half) {
 /* Returns the wanted lanes that it leaves open. */
 static ints separate_in_lanes(const core_lanes *cores, doubles cutoff, ints wanted,
                               separation_lanes *whole) {
-    doubles aim = CMG_AIM * cores->size;
     whole->normal = likeliest_normal(cores);
-    triple lowest = lowest_of_a(cores, whole->normal);
-    triple start = difference(lowest, farthest_point(&cores->b, whole->normal));
+    triple lowest = lowest_of_a(cores, whole->normal, wanted);
+    triple start = difference(lowest, farthest_point(&cores->b, whole->normal, wanted));
     doubles room = inner(start, whole->normal);
-    /* Rounding must not turn touching into overlap, which an epsilon_pen of 0 would tell apart. */
-    whole->distance = choose_double(is_at_most(size_of_double(room), aim), splat_double(0), room);
+    whole->distance = snap_to_zero(room, cores->size);
     ints open = wanted & ~is_less(cutoff, room);
     if (cores->b.kind == CMG_CORE_BOX) {
         /* The room along an axis is at most the answer, and any point's distance is at least the
          * answer. They meet in the commonest contact, a vertex on a face. */
-        open &= ~is_at_most(distance_to_box(lowest, cores->b.half), room + aim);
+        open &= ~is_at_most(distance_to_box(lowest, cores->b.half), room + CMG_AIM * cores->size);
         start = beyond_box(lowest, cores->b.half);
     }
     if (!any_lane(open))
@@ -126,7 +124,7 @@ static doubles distance_to_face(const core_lanes *cores, triple reach, doubles c
     if (!any_lane(wanted))
         return found.distance;
     triple lean = beyond_box(cores->centre, cores->b.half);
-    triple start = beyond_box(lowest_of_a(cores, lean), cores->b.half);
+    triple start = beyond_box(lowest_of_a(cores, lean, wanted), cores->b.half);
     ints open = CMG_PER_ISA(cmg_core_distance)(cores, &start, cutoff, wanted, &found);
     for (unsigned lanes = mask_bits(open); lanes;) {
         int lane = take_double_lane(&lanes);
@@ -183,7 +181,8 @@ static void find_half_of_gaps(const shape_lanes *a, const shape_lanes *b, int ha
     if (b->plan->features == CMG_FACE_COUNT)
         measure_faces(&cores, &whole, cutoff, wanted, gaps);
     for (int i = 0; i < b->plan->features; i++)
-        gaps[i] = choose_double(wanted, gaps[i] - radii, splat_double(INFINITY));
+        gaps[i] = choose_double(wanted, snap_to_zero(gaps[i] - radii, cores.size + radii),
+                                splat_double(INFINITY));
 }
 
 /* The work is done in the frame of the shape that ranks higher. */
@@ -194,9 +193,8 @@ static int rank(const shape_lanes *shape) {
     return ranks[shape->plan->type];
 }
 
-bool CMG_PER_ISA(cmg_convex_pair)(const tile_lanes *tile, const shape_lanes *a,
-                                  const shape_lanes *b, floats limit, floats *gaps) {
-    (void)tile;
+bool CMG_PER_ISA(cmg_convex_pair)(const shape_lanes *a, const shape_lanes *b, floats limit,
+                                  floats *gaps) {
     /* The boxes around the two shapes first rule out the lanes that they can. */
     box_pair boxes;
     relate_boxes(a, b, &boxes);

@@ -102,8 +102,8 @@ ints CMG_PER_ISA(cmg_core_distance)(const core_lanes *cores, const triple *start
         open &= ~touching;
         if (!any_lane(open))
             break;
-        triple point =
-            difference(lowest_of_a(cores, nearest.point), farthest_point(&cores->b, nearest.point));
+        triple point = difference(lowest_of_a(cores, nearest.point, open),
+                                  farthest_point(&cores->b, nearest.point, open));
         triple normal = scaled(nearest.point, 1 / upper);
         doubles lower = inner(point, normal);
         result->distance = choose_double(open, upper, result->distance);

@@ -39,13 +39,13 @@ CMG_INLINE cmg_cores cores_in_lane(const core_lanes *cores, int lane) {
                        cores->size[lane]};
 }
 
-/* The first among equals. A lane of NaN gets the first vertex. */
-triple CMG_PER_ISA(cmg_farthest_vertex)(const cmg_hull *hull, const triple *direction);
+/* The first among equals. A lane that is not wanted, or holds NaN, gets any vertex. */
+triple CMG_PER_ISA(cmg_farthest_vertex)(const cmg_hull *hull, const triple *direction, ints wanted);
 
 /* A point of the core that lies farthest along a direction, in the core's own frame. */
-CMG_INLINE triple farthest_point(const cmg_core *core, triple direction) {
+CMG_INLINE triple farthest_point(const cmg_core *core, triple direction, ints wanted) {
     if (core->kind == CMG_CORE_HULL)
-        return CMG_PER_ISA(cmg_farthest_vertex)(core->hull, &direction);
+        return CMG_PER_ISA(cmg_farthest_vertex)(core->hull, &direction, wanted);
     triple half = splat_triple(core->half);
     doubles x = direction.at[0], y = direction.at[1], z = with_sign_of(half.at[2], direction.at[2]);
     if (core->kind == CMG_CORE_BOX)
@@ -58,14 +58,21 @@ CMG_INLINE triple farthest_point(const cmg_core *core, triple direction) {
 }
 
 /* The point of A that lies farthest against a direction. */
-CMG_INLINE triple lowest_of_a(const core_lanes *cores, triple direction) {
-    triple local = farthest_point(&cores->a, coordinates_along(cores->axes, reversed(direction)));
+CMG_INLINE triple lowest_of_a(const core_lanes *cores, triple direction, ints wanted) {
+    triple local =
+        farthest_point(&cores->a, coordinates_along(cores->axes, reversed(direction)), wanted);
     return sum(cores->centre, combination_of(cores->axes, local));
 }
 
+/* Rounding must not turn touching into overlap, which an epsilon_pen of 0 would tell apart. */
+CMG_INLINE doubles snap_to_zero(doubles gap, doubles size) {
+    return choose_double(is_at_most(size_of_double(gap), CMG_AIM * size), splat_double(0), gap);
+}
+
 /* The cores' distance by GJK from `start`, a point of their difference, in the wanted lanes.
- * Returns those of them in which it could not prove one, as it never can for cores that overlap. A
- * distance above `cutoff` may come back as any value above it, and one of zero has no normal. */
+ * Returns those of them in which it could not prove one. Cores that overlap are either among those
+ * or get a distance within CMG_SETTLE of zero, without a normal. A distance above `cutoff` may come
+ * back as any value above it. */
 ints CMG_PER_ISA(cmg_core_distance)(const core_lanes *cores, const triple *start, doubles cutoff,
                                     ints wanted, separation_lanes *result);
 

@@ -1,12 +1,8 @@
-/* A hull's farthest vertex in each lane's direction.
- *
- * A patch is skipped when its box falls short of some vertex in every lane. The box's height is
- * summed in the same order as a vertex's, and rounding keeps the order of sums and products. So no
- * vertex that is skipped could have won, and no lane's answer depends on the others. */
+/* A hull's farthest vertex in each lane's direction. A patch that any lane needs is scanned in all,
+ * which cannot change the answer of a lane that would have skipped it. */
 #include "core/kernels/lanes/core_lanes.h"
 
-/* Up to this many patches, testing them costs more than it saves. */
-enum { FEW_PATCHES = 3, BATCH = 64 };
+enum { BATCH = 64 };
 
 typedef struct {
     doubles height, index;
@@ -42,7 +38,8 @@ CMG_INLINE void scan(const cmg_hull *hull, int first, int end, const triple *dir
     }
 }
 
-CMG_INLINE void scan_patches(const cmg_hull *hull, const triple *direction, leader *best) {
+CMG_INLINE void scan_patches(const cmg_hull *hull, const triple *direction, ints wanted,
+                             leader *best) {
     doubles reached = best->height;
     for (int i = 0; i < hull->twin_count; i += CMG_PATCH_TWINS)
         reached = greater_double(vertex_height(&hull->twins[i], 0, direction), reached);
@@ -51,7 +48,8 @@ CMG_INLINE void scan_patches(const cmg_hull *hull, const triple *direction, lead
         int starts[BATCH], count = 0;
         for (; patch < hull->patch_count && count < BATCH; patch++) {
             starts[count] = patch * CMG_PATCH_TWINS;
-            count += any_lane(is_at_most(reached, box_height(&hull->patches[patch], direction)));
+            count += any_lane(wanted &
+                              is_at_most(reached, box_height(&hull->patches[patch], direction)));
         }
         for (int i = 0; i < count; i++) {
             int end = starts[i] + CMG_PATCH_TWINS;
@@ -60,12 +58,13 @@ CMG_INLINE void scan_patches(const cmg_hull *hull, const triple *direction, lead
     }
 }
 
-triple CMG_PER_ISA(cmg_farthest_vertex)(const cmg_hull *hull, const triple *direction) {
+triple CMG_PER_ISA(cmg_farthest_vertex)(const cmg_hull *hull, const triple *direction,
+                                        ints wanted) {
     leader best = {.height = splat_double(-INFINITY)};
-    if (hull->patch_count <= FEW_PATCHES)
+    if (hull->patch_count <= CMG_FEW_PATCHES)
         scan(hull, 0, hull->twin_count, direction, &best);
     else
-        scan_patches(hull, direction, &best);
+        scan_patches(hull, direction, wanted, &best);
     doubles x = {0}, y = {0}, z = {0};
     UNROLLED
     for (int lane = 0; lane < HALF_LANES; lane++) {

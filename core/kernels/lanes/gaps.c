@@ -28,17 +28,16 @@ static const struct {
 };
 
 /* Processors predict this unrolled search better than one indirect call to many kernels. */
-static bool run_kernel(const tile_lanes *tile, const shape_lanes *a, const shape_lanes *b,
-                       floats limit, floats *gaps) {
+static bool run_kernel(const shape_lanes *a, const shape_lanes *b, floats limit, floats *gaps) {
     cmg_shape_type type_a = a->plan->type, type_b = b->plan->type;
     UNROLLED
     for (size_t i = 0; i < sizeof KERNELS / sizeof *KERNELS; i++) {
         if (type_a == KERNELS[i].a && type_b == KERNELS[i].b)
-            return KERNELS[i].kernel(tile, a, b, limit, gaps);
+            return KERNELS[i].kernel(a, b, limit, gaps);
         if (type_b == KERNELS[i].a && type_a == KERNELS[i].b)
-            return KERNELS[i].kernel(tile, b, a, limit, gaps);
+            return KERNELS[i].kernel(b, a, limit, gaps);
     }
-    return CMG_PER_ISA(cmg_convex_pair)(tile, a, b, limit, gaps);
+    return CMG_PER_ISA(cmg_convex_pair)(a, b, limit, gaps);
 }
 
 /* The templates of one shape pair: `rows` runs of `columns`, `stride` apart. */
@@ -118,7 +117,7 @@ static void lower_gaps(const tile_lanes *tile, box_queue *queue, const shape_lan
         return;
     }
     floats found[CMG_FACE_COUNT * CMG_FACE_COUNT];
-    if (!run_kernel(tile, a, b, limit, found))
+    if (!run_kernel(a, b, limit, found))
         return;
     for (int row = 0; row < block.rows; row++) {
         for (int column = 0; column < block.columns; column++) {
@@ -231,7 +230,7 @@ CMG_INLINE bool find_sole_gaps(const tile_lanes *tile, const cmg_catalog_pair *p
     const shape_lanes *a = &tile->shapes[sole.a], *b = &tile->shapes[sole.b];
     floats limit = negate_where(~tile->live, splat(INFINITY));
     return a->plan->features * b->plan->features == pair->template_count &&
-           run_kernel(tile, a, b, limit, tile->gaps + pair->first_template);
+           run_kernel(a, b, limit, tile->gaps + pair->first_template);
 }
 
 void CMG_PER_ISA(cmg_find_gaps)(tile_lanes *tile) {

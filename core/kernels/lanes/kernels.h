@@ -7,8 +7,7 @@
 /* Fills gaps [a's features, b's features]. A gap that is above its lane's limit, which is -inf in
  * a lane that is not wanted, may come back as any value that is not below the limit. A kernel that
  * finds this true of every gap may instead return false and fill none. */
-typedef bool gap_kernel(const tile_lanes *tile, const shape_lanes *a, const shape_lanes *b,
-                        floats limit, floats *gaps);
+typedef bool gap_kernel(const shape_lanes *a, const shape_lanes *b, floats limit, floats *gaps);
 
 gap_kernel CMG_PER_ISA(cmg_sphere_sphere);
 gap_kernel CMG_PER_ISA(cmg_box_sphere);    /* also for a rectangle, as a box of no height */

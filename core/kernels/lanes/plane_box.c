@@ -2,9 +2,8 @@
  * lowest corner. */
 #include "core/kernels/lanes/kernels.h"
 
-bool CMG_PER_ISA(cmg_plane_box)(const tile_lanes *tile, const shape_lanes *a, const shape_lanes *b,
-                                floats limit, floats *gaps) {
-    (void)tile;
+bool CMG_PER_ISA(cmg_plane_box)(const shape_lanes *a, const shape_lanes *b, floats limit,
+                                floats *gaps) {
     (void)limit;
     floats height = centre_height(a, b), rise[3];
     UNROLLED

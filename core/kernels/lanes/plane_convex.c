@@ -4,23 +4,32 @@
 #include "core/kernels/lanes/core_lanes.h"
 #include "core/kernels/lanes/kernels.h"
 
-static doubles eighth_of_gap(const shape_lanes *plane, const shape_lanes *shape, int half) {
+static doubles eighth_of_gap(const shape_lanes *plane, const shape_lanes *shape, int half,
+                             ints wanted) {
+    if (!any_lane(wanted))
+        return splat_double(INFINITY);
     triple axes[3];
     find_exact_axes(shape, half, axes);
     triple up = {{plane->normal[0][half], plane->normal[1][half], plane->normal[2][half]}};
     triple down = coordinates_along(axes, reversed(up));
-    doubles reach = inner(farthest_point(&shape->plan->core, down), down);
-    return eighth_of_centre_height(plane, shape, half) - (reach + shape->plan->core_radius) * 0.125;
+    doubles reach = inner(farthest_point(&shape->plan->core, down, wanted), down);
+    reach = (reach + shape->plan->core_radius) * 0.125;
+    doubles gap =
+        snap_to_zero(eighth_of_centre_height(plane, shape, half) - reach, size_of_double(reach));
+    return choose_double(wanted, gap, splat_double(INFINITY));
 }
 
-bool CMG_PER_ISA(cmg_plane_convex)(const tile_lanes *tile, const shape_lanes *a,
-                                   const shape_lanes *b, floats limit, floats *gaps) {
-    (void)tile;
+bool CMG_PER_ISA(cmg_plane_convex)(const shape_lanes *a, const shape_lanes *b, floats limit,
+                                   floats *gaps) {
     floats lowest_corner = centre_height(a, b);
     for (int k = 0; k < 3; k++)
         lowest_corner -= magnitude(dot(a->axes[2], b->axes[k])) * b->plan->half[k];
     if (!any_lane(lowest_corner <= limit))
         return false;
-    gaps[0] = narrow(eighth_of_gap(a, b, 0), eighth_of_gap(a, b, 1)) * 8;
+    doubles eighths[HALVES];
+    for (int half = 0; half < HALVES; half++)
+        eighths[half] =
+            eighth_of_gap(a, b, half, is_at_most(widen(lowest_corner, half), widen(limit, half)));
+    gaps[0] = narrow(eighths[0], eighths[1]) * 8;
     return true;
 }

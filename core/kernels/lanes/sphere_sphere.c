@@ -1,8 +1,7 @@
 #include "core/kernels/lanes/kernels.h"
 
-bool CMG_PER_ISA(cmg_sphere_sphere)(const tile_lanes *tile, const shape_lanes *a,
-                                    const shape_lanes *b, floats limit, floats *gaps) {
-    (void)tile;
+bool CMG_PER_ISA(cmg_sphere_sphere)(const shape_lanes *a, const shape_lanes *b, floats limit,
+                                    floats *gaps) {
     (void)limit;
     floats between[3];
     displacement(a, b, between);
