@@ -91,6 +91,23 @@ static void check_kind(void **state) {
     assert_true(with_faces >= 10);
 }
 
+/* About one face in a thousand is left open by the lanes. In these their last bound is over 2e-7
+ * off. */
+static void test_a_face_that_the_lanes_leave_open_is_settled(void **state) {
+    (void)state;
+    static const uint64_t seeds[] = {8764351, 24652351, 26942351};
+    for (size_t i = 0; i < sizeof seeds / sizeof *seeds; i++) {
+        uint64_t seed = seeds[i];
+        convex_specimen pair[2];
+        convex_random_pair(&seed, CONVEX_ALIGNED, CMG_CYLINDER, CMG_BOX, pair);
+        convex_answer answer = convex_reference(&pair[0], &pair[1]);
+        double gaps[6] = {0};
+        assert_int_equal(plain_gaps(pair, gaps), 6);
+        for (int face = 0; face < 6; face++)
+            assert_true(fabs(gaps[face] - answer.gaps[face]) < 5e-8);
+    }
+}
+
 /* On a sphere every vertex is the lowest in some pose, so none may be passed over. The counts leave
  * the last patch whole, odd and single, and the greatest needs several batches of patches. */
 static void test_a_large_hull_rests_on_its_lowest_vertex(void **state) {
@@ -126,6 +143,7 @@ int main(void) {
         {"concentric", check_kind, .initial_state = &(convex_kind){CONVEX_CONCENTRIC}},
         {"aligned", check_kind, .initial_state = &(convex_kind){CONVEX_ALIGNED}},
         {"nearly aligned", check_kind, .initial_state = &(convex_kind){CONVEX_NEARLY_ALIGNED}},
+        cmocka_unit_test(test_a_face_that_the_lanes_leave_open_is_settled),
         cmocka_unit_test(test_a_large_hull_rests_on_its_lowest_vertex),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
