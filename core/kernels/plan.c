@@ -3,45 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/convex/hull.h"
+
 /* The promised accuracy of a gap, for shapes that reach up to a metre from their centres. */
 static const double TOLERANCE = 2e-6, CONVEX_TOLERANCE = 1e-5;
-
-static void bound_vertices(const cmg_shape *shape, double centre[3], double half[3]) {
-    for (int axis = 0; axis < 3; axis++) {
-        double low = INFINITY, high = -INFINITY;
-        for (int i = 0; i < shape->vertex_count; i++) {
-            double value = shape->vertices[3 * i + axis];
-            low = value < low ? value : low;
-            high = value > high ? value : high;
-        }
-        centre[axis] = (low + high) / 2;
-        half[axis] = (high - low) / 2;
-    }
-}
-
-static void bound_shape(const cmg_shape *shape, double centre[3], double half[3]) {
-    switch (shape->type) {
-    case CMG_BOX:
-    case CMG_RECTANGLE:
-        half[0] = shape->half_extents[0];
-        half[1] = shape->half_extents[1];
-        half[2] = shape->type == CMG_BOX ? shape->half_extents[2] : 0;
-        break;
-    case CMG_SPHERE:
-        half[0] = half[1] = half[2] = shape->radius;
-        break;
-    case CMG_CAPSULE:
-    case CMG_CYLINDER:
-        half[0] = half[1] = shape->radius;
-        half[2] = shape->half_length + (shape->type == CMG_CAPSULE ? shape->radius : 0);
-        break;
-    case CMG_CONVEX:
-        bound_vertices(shape, centre, half);
-        break;
-    default:
-        break;
-    }
-}
 
 static bool is_identity(const cmg_pose *pose) {
     for (int axis = 0; axis < 3; axis++)
@@ -60,13 +25,13 @@ static cmg_shape_plan plan_shape(const cmg_catalog *catalog, int index) {
                            .cutoff = catalog->shapes[index].cutoff,
                            .core = cmg_shape_core(shape, catalog->shapes[index].hull),
                            .core_radius = cmg_core_radius(shape)};
-    double half[3] = {0}, scale = 1;
-    bound_shape(shape, plan.centre, half);
+    double scale = 1;
     cmg_pose centre = CMG_IDENTITY_POSE;
     for (int axis = 0; axis < 3; axis++) {
-        centre.position[axis] = plan.centre[axis];
-        plan.half[axis] = (float)half[axis];
-        scale = fmax(scale, half[axis]);
+        double half = plan.core.half.at[axis] + plan.core_radius;
+        centre.position[axis] = plan.core.hull ? plan.core.hull->centre.at[axis] : 0;
+        plan.half[axis] = (float)half;
+        scale = fmax(scale, half);
     }
     cmg_pose offset = cmg_compose_poses(&shape->offset, &centre);
     plan.offset = cmg_pose_frame(&offset);
@@ -119,7 +84,7 @@ static bool copy_vertices(const cmg_scene *scene, cmg_tile_plan *plan, cmg_error
         for (int vertex = 0; vertex < shape->vertex_count; vertex++)
             for (int axis = 0; axis < 3; axis++)
                 shape->vertices[vertex][axis] =
-                    (float)(source[3 * vertex + axis] - shape->centre[axis]);
+                    (float)(source[3 * vertex + axis] - shape->core.hull->centre.at[axis]);
     }
     return true;
 }

@@ -11,10 +11,9 @@ typedef struct {
     int features;      /* six for a split box, otherwise one */
     bool paired;       /* it is in some shape pair */
     bool shifted;      /* it is off its body's frame, or a plane, whose normal is kept in double */
-    /* The least box around the shape along its own axes: its half extents, its centre in the
-     * shape's frame, and its pose in the body's. Only a convex shape is off centre. */
+    /* The least box around the shape along its own axes: its half extents, and its pose in the
+     * body's frame. Only a convex shape is off centre. */
     float half[3];
-    double centre[3];
     cmg_frame offset;
     float radius, half_length, cutoff;
     float tolerance;      /* its share of a gap's error */
