@@ -7,6 +7,7 @@
 
 #include "io/hash.h"
 #include "io/mjcf/compiler.h"
+#include "io/mjcf/poses.h"
 
 enum { MOST_REMEMBERED_VERTICES = 1 << 20 };
 
@@ -90,8 +91,7 @@ static bool take_vertices(const mjModel *model, cmg_mesh_hull *hull, cmg_error *
         for (int axis = 0; axis < 3; axis++)
             hull->vertices[3 * i + axis] =
                 model->mesh_vert[3 * (graph ? graph[2 + graph[0] + i] : i) + axis];
-    memcpy(hull->frame.position, model->geom_pos, sizeof hull->frame.position);
-    memcpy(hull->frame.quaternion, model->geom_quat, sizeof hull->frame.quaternion);
+    hull->frame = cmg_mujoco_pose(model->geom_pos, model->geom_quat, 0);
     return hull->vertices != NULL;
 }
 

@@ -9,6 +9,7 @@
 #include "core/pose.h"
 #include "io/mjcf/compiler.h"
 #include "io/mjcf/hulls.h"
+#include "io/mjcf/poses.h"
 
 typedef struct {
     const cmg_outline *outline;
@@ -16,11 +17,6 @@ typedef struct {
     const mjData *rest; /* kinematics at qpos0, for the fixed bodies */
     cmg_error *error;
 } builder;
-
-static cmg_pose pose_at(const mjtNum *positions, const mjtNum *quaternions, int id) {
-    const mjtNum *p = &positions[3 * (size_t)id], *q = &quaternions[4 * (size_t)id];
-    return (cmg_pose){{p[0], p[1], p[2]}, {q[0], q[1], q[2], q[3]}};
-}
 
 /* NULL for a geom that MuJoCo made for a composite. */
 static const cmg_geom *outlined(const builder *build, int geom) {
@@ -78,7 +74,7 @@ static bool add_shape(const builder *build, int id, int index) {
     if (geom && geom->role == CMG_GEOM_HULL && !cmg_mesh_hull_of(geom->mesh, &hull, build->error))
         return false;
     cmg_shape shape = hull.vertices ? cmg_default_shape(CMG_CONVEX) : primitive(compiled, id);
-    shape.offset = pose_at(compiled->geom_pos, compiled->geom_quat, id);
+    shape.offset = cmg_mujoco_pose(compiled->geom_pos, compiled->geom_quat, id);
     if (hull.vertices) {
         shape.offset = cmg_compose_poses(&shape.offset, &hull.frame);
         shape.vertices = hull.vertices;
@@ -121,7 +117,7 @@ static bool add_body(const builder *build, int id) {
                      .features =
                          geoms == 1 && boxes == 1 ? CMG_FEATURES_AUTO : CMG_FEATURES_BOUNDARY,
                      .fixed = compiled->body_weldid[id] == 0,
-                     .pose = pose_at(build->rest->xpos, build->rest->xquat, id)};
+                     .pose = cmg_mujoco_pose(build->rest->xpos, build->rest->xquat, id)};
     model->body_ids[model->scene->body_count] = id;
     if (!body.fixed)
         model->moving_ids[model->moving_count++] = id;

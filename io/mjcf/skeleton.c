@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/pose.h"
+#include "io/mjcf/poses.h"
 
 static bool allocate_bodies(mjModel *model, size_t count, cmg_error *error) {
     model->body_parentid = cmg_allocate(count, sizeof *model->body_parentid, error);
@@ -32,17 +33,12 @@ void cmg_skeleton_free(cmg_skeleton *skeleton) {
     free(skeleton->ids);
 }
 
-static cmg_pose pose_in_parent(const mjModel *model, int id) {
-    const mjtNum *p = &model->body_pos[3 * (size_t)id], *q = &model->body_quat[4 * (size_t)id];
-    return (cmg_pose){{p[0], p[1], p[2]}, {q[0], q[1], q[2], q[3]}};
-}
-
 /* The bodies between it and its nearest kept ancestor have no joints, so they add a fixed pose. */
 static void add_body(cmg_skeleton *skeleton, const mjModel *whole, int id) {
-    cmg_pose pose = pose_in_parent(whole, id);
+    cmg_pose pose = cmg_mujoco_pose(whole->body_pos, whole->body_quat, id);
     int parent = whole->body_parentid[id];
     for (; parent > 0 && skeleton->ids[parent] == 0; parent = whole->body_parentid[parent]) {
-        cmg_pose outer = pose_in_parent(whole, parent);
+        cmg_pose outer = cmg_mujoco_pose(whole->body_pos, whole->body_quat, parent);
         pose = cmg_compose_poses(&outer, &pose);
     }
     mjModel *model = &skeleton->model;
