@@ -157,7 +157,9 @@ static void check_known(const known_case *known) {
                 pair[side].pose = convex_carry(&away, &pair[side].pose);
         }
         double gaps[36] = {0};
-        double found[2] = {least_of(gaps, plain_gaps(pair, gaps))};
+        int count = (pair[0].split ? 6 : 1) * (pair[1].split ? 6 : 1);
+        assert_int_equal(count, plain_gaps(pair, gaps));
+        double found[2] = {least_of(gaps, count)};
         found[1] = has_plane(pair) ? found[0] : direct_distance(pair, INFINITY);
         for (int i = 0; i < 2; i++)
             if (!(fabs(found[i] - known->distance) <= pair_tolerance(pair)))

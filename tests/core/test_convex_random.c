@@ -74,8 +74,7 @@ static int check_types(convex_kind kind, cmg_shape_type a, cmg_shape_type b) {
         test.count = (test.pair[0].split ? 6 : 1) * (test.pair[1].split ? 6 : 1);
         if (!has_plane(test.pair))
             check_direct(&test);
-        if (needs_convex)
-            check_labelled(&test);
+        check_labelled(&test);
         with_faces +=
             needs_convex && test.count > 1 && test.answer.distance < 0 && !test.answer.tied;
     }
