@@ -6,7 +6,7 @@
  * degenerate simplex: what it leaves open goes to the slower one in core/convex. */
 #include "core/kernels/lanes/core_lanes.h"
 
-/* Polytopes take about 5 steps, and cylinders about 20. */
+/* A lane that needs more steps would hold up the others, so it is left open. */
 enum { MAX_STEPS = 48 };
 
 /* The squared sine of an angle below which a triangle's normal is too rough to use. */

@@ -1,6 +1,4 @@
-/* A sunk shape leaves a plane along its normal, so the gap is the signed height of its lowest
- * point.
- */
+/* A sunk shape leaves a plane along its normal, so the gap is its lowest point's signed height. */
 #include "core/kernels/lanes/core_lanes.h"
 #include "core/kernels/lanes/kernels.h"
 
