@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(cmg-batch VERSION 1.0.0 LANGUAGES C
+project(cmg-batch VERSION 2.0.0 LANGUAGES C
         DESCRIPTION "Contact labels for HDF5 datasets of rigid-body poses")
 
 option(CMG_WERROR "Treat warnings as errors" OFF)

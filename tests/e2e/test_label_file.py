@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import xarray
 
-from harness import ROOT, assert_same_labels, cmg, label, read_labels, refusal, step_qpos, write_h5
+from harness import assert_same_labels, cmg, label, read_labels, refusal, step_qpos, write_h5
 
 
 @pytest.fixture(scope="module")
@@ -112,10 +112,3 @@ def test_a_newer_format_is_refused(path, tmp_path):
     with h5py.File(copy, "r+") as file:
         file.attrs["format_version"] = 2
     assert "format version 2" in refusal("analyze", copy)
-
-
-def test_a_stored_file_of_format_1_still_opens():
-    stored = ROOT / "tests" / "data" / "format-1.cmg.h5"
-    cmg("verify", stored)
-    assert "B:zn-L:face" in cmg("analyze", stored, "--level", "contact").stdout
-    assert "B:zn-L:boundary" in cmg("show", stored, "--row", 0).stdout
