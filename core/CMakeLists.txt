@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c convex/*.c contact/*.c broadphase/*.c analysis/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
 add_library(cmg_core STATIC ${sources})
 set_target_properties(cmg_core PROPERTIES OUTPUT_NAME cmg POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(cmg_core PUBLIC m)

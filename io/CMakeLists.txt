@@ -24,7 +24,7 @@ if(HDF5_IS_PARALLEL)
 endif()
 
 # A folder that needs more libraries, or generated sources, says so itself.
-file(GLOB parts CONFIGURE_DEPENDS */*.cmake)
+file(GLOB parts CONFIGURE_DEPENDS */*.cmake scene/*/*.cmake store/*/*.cmake)
 foreach(part IN LISTS parts)
   include(${part})
 endforeach()

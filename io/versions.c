@@ -3,7 +3,7 @@
 #include <hdf5.h>
 #include <jansson.h>
 
-#include "io/mjcf/mjcf.h"
+#include "io/scene/mjcf/mjcf.h"
 
 void cmg_print_io_versions(FILE *stream) {
     unsigned major = 0, minor = 0, release = 0;

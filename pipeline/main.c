@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "io/files.h"
-#include "io/h5.h"
-#include "pipeline/commands.h"
-#include "pipeline/help.h"
-#include "pipeline/messages.h"
+#include "io/store/hdf5/h5.h"
+#include "pipeline/commands/commands.h"
+#include "pipeline/terminal/help.h"
+#include "pipeline/terminal/messages.h"
 
 static const struct {
     bool (*on_all_ranks)(const cmg_arguments *, const cmg_team *, cmg_error *);

@@ -32,6 +32,3 @@ file(GLOB lane_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/core/*/lanes/*.c)
 if(lane_sources)
   cmg_add_lane_sources(cmg_lanes ${lane_sources})
 endif()
-
-file(GLOB kernel_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.c)
-target_sources(cmg_core PRIVATE ${kernel_sources})

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "io/input/virtual.h"
+#include "io/dataset/virtual.h"
 
 enum { MAX_CACHE_BYTES = 256 << 20, CACHE_SLOTS = 65521 };
 

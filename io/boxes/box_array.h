@@ -3,7 +3,7 @@
 #ifndef CMG_IO_BOXES_BOX_ARRAY_H
 #define CMG_IO_BOXES_BOX_ARRAY_H
 
-#include "io/input/array.h"
+#include "io/dataset/array.h"
 
 typedef struct {
     cmg_array stored;

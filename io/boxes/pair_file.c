@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "io/files.h"
-#include "io/h5_write.h"
+#include "io/store/hdf5/h5_write.h"
 
 enum { PAIR_BYTES = 2 * sizeof(int32_t), COUNT_BYTES = sizeof(int64_t), COPY_BYTES = 1 << 20 };
 

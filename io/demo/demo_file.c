@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "io/files.h"
-#include "io/h5_write.h"
-#include "io/scene/scene_file.h"
+#include "io/scene/json/scene_file.h"
+#include "io/store/hdf5/h5_write.h"
 
 static const char GENERATOR[] = "cmg-batch demo";
 

@@ -2,7 +2,7 @@
 #ifndef CMG_IO_INSPECT_POSE_DATA_H
 #define CMG_IO_INSPECT_POSE_DATA_H
 
-#include "io/input/array.h"
+#include "io/dataset/array.h"
 
 typedef enum {
     CMG_DATA_OTHER,

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/input/choice.h"
-#include "io/input/seen.h"
-#include "io/input/shards.h"
-#include "io/input/walk.h"
+#include "io/dataset/choice.h"
+#include "io/dataset/seen.h"
+#include "io/dataset/shards.h"
+#include "io/dataset/walk.h"
 
 /* Judging a dataset reads some of it, so a file of endless distinct names is not judged whole. */
 enum { MOST_JUDGED = 2 * CMG_MAX_BODIES };

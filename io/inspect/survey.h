@@ -2,8 +2,8 @@
 #ifndef CMG_IO_INSPECT_SURVEY_H
 #define CMG_IO_INSPECT_SURVEY_H
 
-#include "io/input/dataset.h"
-#include "io/input/layout.h"
+#include "io/dataset/dataset.h"
+#include "io/dataset/layout.h"
 #include "io/inspect/pose_data.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef CMG_IO_LABEL_FILE_H
 #define CMG_IO_LABEL_FILE_H
 
-#include "io/input/dataset.h"
+#include "io/dataset/dataset.h"
 
 enum { CMG_FORMAT_VERSION = 1 };
 

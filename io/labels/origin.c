@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "io/files.h"
-#include "io/mjcf/mjcf.h"
+#include "io/scene/mjcf/mjcf.h"
 
 static bool locate_all(const cmg_label_file *file, const cmg_strings *stored, cmg_strings *paths,
                        cmg_error *error) {

@@ -1,6 +1,6 @@
 #include "io/labels/schema.h"
 
-#include "io/h5_write.h"
+#include "io/store/hdf5/h5_write.h"
 
 #define AXIS(name) CMG_AXIS_##name
 #define VECTOR(a) .rank = 1, .axes = {AXIS(a)}

@@ -2,8 +2,8 @@
 #ifndef CMG_IO_LABELS_SCHEMA_H
 #define CMG_IO_LABELS_SCHEMA_H
 
-#include "io/h5.h"
 #include "io/labels/label_file.h"
+#include "io/store/hdf5/h5.h"
 
 typedef enum {
     CMG_AXIS_ROW,

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "core/formation.h"
-#include "io/h5_write.h"
 #include "io/labels/schema.h"
+#include "io/store/hdf5/h5_write.h"
 
 /* Functions here return false on any failure; `error` stays unset when the failure is HDF5's. */
 typedef struct {

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "io/analysis/analysis.h"
+#include "io/dataset/shards.h"
 #include "io/files.h"
-#include "io/input/shards.h"
 
 static bool has_same_templates(const cmg_label_header *header, const cmg_catalog *catalog) {
     bool same = (size_t)catalog->template_count == header->template_name.count &&

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/h5_write.h"
 #include "io/labels/schema.h"
+#include "io/store/hdf5/h5_write.h"
 
 static const cmg_tensor TENSORS[] = {CMG_GAP, CMG_BAND, CMG_FORMATION, CMG_STATUS, CMG_CONTACT};
 enum { TENSOR_COUNT = sizeof TENSORS / sizeof *TENSORS, BATCH_BYTES = 1 << 22 };

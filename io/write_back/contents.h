@@ -2,7 +2,7 @@
 #ifndef CMG_IO_WRITE_BACK_CONTENTS_H
 #define CMG_IO_WRITE_BACK_CONTENTS_H
 
-#include "io/h5.h"
+#include "io/store/hdf5/h5.h"
 #include "io/write_back/write_back.h"
 
 /* Roughly what they add to the shard. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "io/h5_write.h"
+#include "io/store/hdf5/h5_write.h"
 
 static const char NAME[] = "cmg";
 

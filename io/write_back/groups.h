@@ -2,7 +2,7 @@
 #ifndef CMG_IO_WRITE_BACK_GROUPS_H
 #define CMG_IO_WRITE_BACK_GROUPS_H
 
-#include "io/h5.h"
+#include "io/store/hdf5/h5.h"
 
 /* Refuses a group that lies in another file, or that has something of the user's called cmg. */
 bool cmg_check_label_parent(hid_t file, const char *parent, const char *path, cmg_error *error);

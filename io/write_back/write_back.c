@@ -3,8 +3,8 @@
 #include <string.h>
 #include <time.h>
 
-#include "io/h5_write.h"
-#include "io/input/shards.h"
+#include "io/dataset/shards.h"
+#include "io/store/hdf5/h5_write.h"
 #include "io/write_back/contents.h"
 #include "io/write_back/groups.h"
 

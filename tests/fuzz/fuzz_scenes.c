@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/input/path_list.h"
-#include "io/scene/scene_file.h"
+#include "io/dataset/path_list.h"
+#include "io/scene/json/scene_file.h"
 #include "io/text_file.h"
 
 static const char PLACE[] = "input";

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "io/input/natural.h"
-#include "io/input/numbers.h"
-#include "io/input/path_list.h"
+#include "io/dataset/natural.h"
+#include "io/dataset/numbers.h"
+#include "io/dataset/path_list.h"
 
 static void list_lines_keep_their_numbers(void **state) {
     (void)state;

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/mjcf/mjcf.h"
+#include "io/scene/mjcf/mjcf.h"
 #include "tests/support/testing.h"
 
 static const char MODEL[] =

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/scene/scene_file.h"
+#include "io/scene/json/scene_file.h"
 #include "io/text_file.h"
 #include "tests/support/testing.h"
 

@@ -1,6 +1,6 @@
 #include <stdatomic.h>
 
-#include "pipeline/share_out.h"
+#include "pipeline/mpi/share_out.h"
 #include "tests/support/testing.h"
 
 enum { ITEMS = 5000 };

@@ -1,0 +1,142 @@
+#include "io/scene/mjcf/compiler.h"
+
+#include <pthread.h>
+#include <setjmp.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/text_file.h"
+
+enum { MOST_MESH_BYTES = 256 << 20 };
+
+static const char MODEL_NAME[] = "model.xml";
+
+/* MuJoCo's error handler must not return, and its own one exits. Outside the compiler, which has
+ * its own handler, only a failed allocation gets here. */
+static _Thread_local jmp_buf *way_out;
+
+static void leave(const char *message) {
+    (void)message;
+    if (way_out)
+        longjmp(*way_out, 1);
+    abort();
+}
+
+/* Warnings are about dynamics, which the cut model does not have. */
+static void ignore(const char *message) {
+    (void)message;
+}
+
+static void set_handlers(void) {
+    mju_user_error = leave;
+    mju_user_warning = ignore;
+}
+
+const char *cmg_mujoco_version(void) {
+    return mj_versionString();
+}
+
+static bool add_file(mjVFS *files, const char *name, const cmg_bytes *bytes, cmg_error *error) {
+#ifdef mjMAXVFS
+    int status = mj_makeEmptyFileVFS(files, name, (int)bytes->size);
+    if (status == 0)
+        memcpy(files->filedata[files->nfile - 1], bytes->data, bytes->size);
+#else
+    int status = mj_addBufferVFS(files, name, bytes->data, (int)bytes->size);
+#endif
+    return status == 0 || cmg_fail(error, "MuJoCo cannot hold so many files; fit fewer primitives "
+                                          "to meshes");
+}
+
+static bool add_files(mjVFS *files, const cmg_xml_writer *writer) {
+    bool ok = add_file(files, MODEL_NAME, &writer->text, writer->error);
+    for (size_t i = 0; ok && i < writer->file_paths.count; i++) {
+        const char *path = writer->file_paths.items[i];
+        cmg_bytes bytes = {0};
+        ok = cmg_read_file(path, MOST_MESH_BYTES, &bytes, writer->error) &&
+             (bytes.size > 0 || cmg_fail(writer->error, "%s is empty; copy it again", path)) &&
+             add_file(files, writer->file_names.items[i], &bytes, writer->error);
+        cmg_bytes_free(&bytes);
+    }
+    return ok || cmg_fail_at(writer->error, "%s", writer->place);
+}
+
+/* MuJoCo ends its message with a line such as "Element 'geom', line 12". */
+static const xmlNode *origin_of(const cmg_xml_writer *writer, const char *message) {
+    const char *last = NULL;
+    for (const char *at = message; (at = strstr(at, "line ")); at++)
+        last = at + strlen("line ");
+    long line = last ? strtol(last + strspn(last, "= "), NULL, 10) : 0;
+    return line >= 1 && (size_t)line <= writer->line_count ? writer->origins[line - 1] : NULL;
+}
+
+static void explain(const cmg_xml_writer *writer, const char *message) {
+    const char *cause = message + (strncmp(message, "XML ", 4) == 0 ? 4 : 0);
+    cause += strncmp(cause, "Error: ", 7) == 0 ? 7 : 0;
+    int length = (int)strcspn(cause, "\n");
+    const char *remedy = strstr(cause, "unrecognized")
+                             ? "drop it, or build with a MuJoCo that has it"
+                             : "mend the model, or give one with --scene";
+    cmg_fail(writer->error, "MuJoCo %s says: %.*s; %s", mj_versionString(), length, cause, remedy);
+    for (size_t i = 0; i < writer->file_names.count; i++) {
+        const char *name = writer->file_names.items[i], *at = strstr(cause, name);
+        if (at && at - cause < length)
+            cmg_fail(writer->error, "MuJoCo %s says: %.*s%s%.*s; copy the mesh again",
+                     mj_versionString(), (int)(at - cause), cause, writer->file_paths.items[i],
+                     (int)strcspn(at + strlen(name), "\n"), at + strlen(name));
+    }
+    const xmlNode *origin = origin_of(writer, message);
+    if (origin)
+        cmg_locate_element(origin, writer->error);
+    else
+        cmg_locate_error(writer->error, "%s", writer->place);
+}
+
+static mjModel *load(mjVFS *files, const cmg_xml_writer *writer) {
+    jmp_buf here;
+    if (setjmp(here)) {
+        way_out = NULL;
+        cmg_fail_memory(writer->error);
+        return NULL;
+    }
+    way_out = &here;
+    char message[1024] = "";
+    bool added = add_files(files, writer);
+    mjModel *model = added ? mj_loadXML(MODEL_NAME, files, message, sizeof message) : NULL;
+    way_out = NULL;
+    if (added && !model)
+        explain(writer, message);
+    return model;
+}
+
+mjModel *cmg_mujoco_compile(const cmg_xml_writer *writer) {
+    /* The loader keeps its last model in a global. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    mjVFS *files = writer->failed ? NULL : cmg_allocate(1, sizeof *files, writer->error);
+    if (!files)
+        return NULL;
+    pthread_once(&once, set_handlers);
+    pthread_mutex_lock(&lock);
+    mj_defaultVFS(files);
+    mjModel *model = load(files, writer);
+    mj_freeLastXML();
+    mj_deleteVFS(files);
+    pthread_mutex_unlock(&lock);
+    free(files);
+    return model;
+}
+
+mjData *cmg_mujoco_make_data(const mjModel *model, cmg_error *error) {
+    jmp_buf here;
+    if (setjmp(here) == 0) {
+        way_out = &here;
+        mjData *data = mj_makeData(model);
+        way_out = NULL;
+        if (data)
+            return data;
+    }
+    way_out = NULL;
+    cmg_fail_memory(error);
+    return NULL;
+}

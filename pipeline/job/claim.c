@@ -1,0 +1,115 @@
+/* Deciding what to do about an output: leave it, resume it, start it or refuse. */
+#include "io/files.h"
+#include "pipeline/job/job.h"
+#include "pipeline/terminal/messages.h"
+
+static bool check_name(const cmg_job *job, const char *path, bool replace, cmg_error *error) {
+    return cmg_check_output(path, (const char *const *)job->inputs->items, job->inputs->count,
+                            replace, error);
+}
+
+static void note_size(const cmg_label_header *header) {
+    const double very_large = 5e9;
+    double bytes = cmg_label_bytes(header);
+    if (bytes >= very_large)
+        cmg_note("the labels will take %s%s; %s--pair keeps fewer pairs, and --episodes fewer rows",
+                 cmg_size_text(bytes).text,
+                 header->has[CMG_CANDIDATE_PAIR] ? " and 8 B for each candidate" : "",
+                 header->has[CMG_GAP] ? "--no-gap saves up to four fifths, " : "");
+}
+
+static bool find_or_make_draft(cmg_job *job, cmg_error *error) {
+    cmg_draft *draft = &job->draft;
+    bool same;
+    if (!check_name(job, draft->path, true, error) || !check_name(job, draft->undo, true, error) ||
+        !check_name(job, draft->spare, true, error) || !cmg_draft_recover(draft, error) ||
+        !cmg_is_same_run(draft->path, job->header, &same, error))
+        return false;
+    if (!same) {
+        if (cmg_path_exists(draft->path) && !job->force)
+            return cmg_fail(
+                error,
+                "%s is an unfinished run whose inputs or settings differ from these, or "
+                "whose inputs have changed since; add --force to start afresh, or "
+                "choose another output",
+                draft->path);
+        note_size(job->header);
+        if (!cmg_draft_create(draft, job->source->scenes, error))
+            return false;
+    }
+    return cmg_read_layout(draft->path, &draft->layout, error) && cmg_draft_unseal(draft, error);
+}
+
+static bool look_for_labels(cmg_job *job, cmg_error *error) {
+    cmg_layout layout;
+    if (!cmg_is_same_run(job->output, job->header, &job->up_to_date, error))
+        return false;
+    return !job->up_to_date ||
+           (cmg_read_layout(job->output, &layout, error) &&
+            (layout.finished ||
+             cmg_fail(error, "%s is unfinished; rename it to %s and run the command again to go on",
+                      job->output, job->draft.path)));
+}
+
+static bool decide(cmg_job *job, cmg_error *error) {
+    if (cmg_is_draft_name(job->output))
+        return cmg_fail(error,
+                        "%s ends in .partial, which marks unfinished labels; give the "
+                        "output its final name, such as NAME.cmg.h5",
+                        job->output);
+    /* Labels in a directory that cannot be written to may still be up to date. */
+    bool writable = check_name(job, job->output, true, error);
+    if (writable && !cmg_lock_take(&job->lock, job->output, error))
+        return false;
+    if ((!job->force || job->keep_finished) && !look_for_labels(job, error))
+        return false;
+    if (job->up_to_date || !writable)
+        return job->up_to_date;
+    if (job->lock.unsupported)
+        cmg_warn("%s is on a file system without locks; see that no second run writes it",
+                 job->output);
+    if (cmg_path_exists(job->output) && !job->force)
+        return cmg_fail(error,
+                        "%s exists, and was not made from these inputs and settings as they are "
+                        "now; replace it with --force, or choose another output with -o",
+                        job->output);
+    return find_or_make_draft(job, error);
+}
+
+bool cmg_job_read_marks(cmg_job *job, cmg_error *error) {
+    size_t count = (size_t)cmg_block_count(job->header);
+    job->marks.size = count;
+    return cmg_reserve(&job->marks.data, &job->marks.capacity, count + 1, 1, error) &&
+           cmg_draft_read(&job->draft, CMG_BULK_MARKS, 0, job->marks.data, count, error);
+}
+
+int64_t cmg_job_marked_rows(const cmg_job *job) {
+    int64_t rows = 0;
+    for (size_t block = 0; block < job->marks.size; block++)
+        if (job->marks.data[block] & CMG_MARK_LABELLED)
+            rows += (int64_t)cmg_block_length(job->header, (int64_t)block);
+    return rows;
+}
+
+bool cmg_job_claim(cmg_job *job, cmg_error *error) {
+    const cmg_team *team = job->team;
+    bool leads = team->rank == 0;
+    bool ok = cmg_draft_init(&job->draft, job->output, job->header, error) &&
+              (!leads || decide(job, error));
+    if (!cmg_all_ok(team, ok, error))
+        return false;
+    cmg_broadcast(team, &job->up_to_date, sizeof job->up_to_date);
+    if (job->up_to_date)
+        return true;
+    cmg_broadcast(team, &job->draft.layout, sizeof job->draft.layout);
+    ok = cmg_draft_open(&job->draft, error) &&
+         (team->size == 1 || cmg_draft_share(&job->draft, error)) &&
+         (leads ? cmg_job_read_marks(job, error) : cmg_lock_join(&job->lock, job->output, error));
+    if (!cmg_all_ok(team, ok, error) || !cmg_broadcast_bytes(team, &job->marks, error))
+        return false;
+    job->kept_rows = cmg_job_marked_rows(job);
+    if (job->kept_rows > 0)
+        cmg_note("resuming %s: kept %s of %s rows", job->output,
+                 cmg_count_text(job->kept_rows).text, cmg_count_text(job->header->row_count).text);
+    return true;
+}

@@ -1,0 +1,258 @@
+#include "pipeline/job/describe.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "io/files.h"
+#include "pipeline/mpi/share_out.h"
+
+/* ---- The name ---- */
+
+static char *stem_of(const char *input, cmg_error *error) {
+    char *stem = cmg_format(error, "%s", input);
+    if (!stem)
+        return NULL;
+    struct stat status;
+    if (stat(input, &status) != 0 || !S_ISDIR(status.st_mode)) {
+        char *ending = strrchr(stem, '.');
+        if (ending && (strcasecmp(ending, ".h5") == 0 || strcasecmp(ending, ".hdf5") == 0))
+            *ending = '\0';
+        return stem;
+    }
+    size_t length = strlen(stem);
+    while (length > 1 && stem[length - 1] == '/')
+        stem[--length] = '\0';
+    if (stem[length - 1] != '.')
+        return stem;
+    /* "." and ".." have their names further up. */
+    char *absolute = cmg_path_absolute(stem, error);
+    free(stem);
+    return absolute;
+}
+
+/* The one input, not counting label files that a wildcard swept up; or NULL. */
+static const char *sole_input(const cmg_input *input, const cmg_dataset *dataset) {
+    if (input->input_count == 1)
+        return input->inputs[0][0] == '@' ? NULL : input->inputs[0];
+    for (int i = 0; dataset->shard_count == 1 && i < input->input_count; i++)
+        if (cmg_same_file(input->inputs[i], dataset->shards[0].path))
+            return input->inputs[i];
+    return NULL;
+}
+
+char *cmg_output_name(const cmg_arguments *arguments, const cmg_dataset *dataset,
+                      cmg_error *error) {
+    if (arguments->output)
+        return cmg_format(error, "%s", arguments->output);
+    const char *input = sole_input(&arguments->input, dataset);
+    char *stem = input ? stem_of(input, error) : cmg_format(error, "labels");
+    char *name = NULL;
+    if (stem && arguments->part_count > 0)
+        name = cmg_format(error, "%s.part-%lld-of-%lld.cmg.h5", stem, (long long)arguments->part,
+                          (long long)arguments->part_count);
+    else if (stem)
+        name = cmg_format(error, "%s.cmg.h5", stem);
+    free(stem);
+    return name;
+}
+
+char *cmg_output_directory(const char *output, cmg_error *error) {
+    char *absolute = cmg_path_absolute(output, error);
+    char *directory = absolute ? cmg_path_directory(absolute, error) : NULL;
+    free(absolute);
+    return directory;
+}
+
+/* ---- The catalog ---- */
+
+static bool add_templates(const cmg_catalog *catalog, int pair, cmg_label_header *header,
+                          cmg_error *error) {
+    const cmg_catalog_pair *entry = &catalog->pairs[pair];
+    header->pair_body[2 * (size_t)pair] = entry->a;
+    header->pair_body[2 * (size_t)pair + 1] = entry->b;
+    bool ok = cmg_strings_add(&header->pair, error, "%s", cmg_pair_name(catalog, pair));
+    for (int id = entry->first_template; ok && id < entry->first_template + entry->template_count;
+         id++) {
+        header->template_pair[id] = pair;
+        ok = cmg_strings_add(&header->template_name, error, "%s", cmg_template_name(catalog, id));
+        for (int side = 0; ok && side < 2; side++)
+            ok = cmg_strings_add(&header->template_feature, error, "%s",
+                                 cmg_template_feature(catalog, pair, id, side));
+    }
+    return ok;
+}
+
+static bool add_catalog(const cmg_catalog *catalog, cmg_label_header *header, cmg_error *error) {
+    const cmg_scene *scene = catalog->scene;
+    header->template_pair = cmg_allocate((size_t)catalog->template_count, sizeof(int32_t), error);
+    header->pair_body = cmg_allocate((size_t)catalog->pair_count, sizeof(int32_t[2]), error);
+    bool ok = header->template_pair && header->pair_body;
+    for (int pair = 0; ok && pair < catalog->pair_count; pair++)
+        ok = add_templates(catalog, pair, header, error);
+    for (int body = 0; ok && body < scene->body_count; body++)
+        ok = cmg_strings_add(&header->body, error, "%s", scene->bodies[body].name);
+    for (int i = 0; ok && header->has[CMG_CANDIDATE_PAIR] && i < scene->shape_count; i++)
+        ok = cmg_strings_add(&header->shape, error, "%s:%s",
+                             scene->bodies[catalog->shapes[i].body].name, scene->shapes[i].name);
+    return ok;
+}
+
+/* A block is the unit of work, of checksums and of resuming. Big ones write fastest, but a block
+ * has to fit in memory and take well under a second, and a small dataset still needs enough of them
+ * to go round. Nothing here may depend on the ranks or threads, which change between runs. */
+static int64_t choose_block_rows(const cmg_catalog *catalog, int64_t total_rows) {
+    enum { MOST = 16384, SMALL = 64, FEWEST = 16, BYTES = 5 << 19, EFFORT = 1 << 23, SLOW = 64 };
+    int64_t row_bytes = 5 * (int64_t)catalog->template_count + 4 * (int64_t)catalog->pair_count;
+    int64_t effort = 0;
+    for (int i = 0; i < catalog->shape_pair_count; i++) {
+        const cmg_shape *shapes = catalog->scene->shapes;
+        cmg_shape_pair pair = catalog->shape_pairs[i];
+        effort +=
+            shapes[pair.a].type >= CMG_CAPSULE || shapes[pair.b].type >= CMG_CAPSULE ? SLOW : 1;
+    }
+    int64_t rows = MOST;
+    while (rows > SMALL && rows * 16 > total_rows)
+        rows /= 2;
+    while (rows > FEWEST && (rows * row_bytes > BYTES || rows * effort > EFFORT))
+        rows /= 2;
+    return rows;
+}
+
+/* ---- Rows and episodes ---- */
+
+static char *stored_path(const char *directory, const char *path, cmg_error *error) {
+    char *absolute = cmg_path_absolute(path, error);
+    char *stored = absolute ? cmg_path_between(directory, absolute, error) : NULL;
+    free(absolute);
+    return stored;
+}
+
+/* An empty episode goes with the part that has the row after it, or else with the last. */
+static bool add_episodes(const cmg_dataset *dataset, const char *directory,
+                         cmg_label_header *header, cmg_error *error) {
+    const int64_t *offset = dataset->episode_offset;
+    int64_t start = header->first_row, stop = start + header->row_count, first = 0;
+    while (first < dataset->episode_count && offset[first] < start && offset[first + 1] <= start)
+        first++;
+    int64_t end = header->part + 1 >= header->part_count ? dataset->episode_count : first;
+    while (end < dataset->episode_count && offset[end] < stop)
+        end++;
+    size_t count = (size_t)(end - first);
+    header->first_episode = first;
+    header->first_episode_row = start - offset[first];
+    header->episode_offset = cmg_allocate(count + 1, sizeof(int64_t), error);
+    header->episode_scene = cmg_allocate(count, sizeof(int32_t), error);
+    header->episode_stamp = cmg_allocate(count, sizeof(cmg_stamp), error);
+    bool ok = header->episode_offset && header->episode_scene && header->episode_stamp;
+    char *file = NULL;
+    for (size_t i = 0; ok && i < count; i++) {
+        const cmg_episode *episode = &dataset->episodes[first + (int64_t)i];
+        int64_t edge = offset[first + (int64_t)i + 1];
+        header->episode_offset[i + 1] = (edge < stop ? edge : stop) - start;
+        header->episode_scene[i] = episode->scene;
+        header->episode_stamp[i] = dataset->shards[episode->shard].stamp;
+        if (i == 0 || episode->shard != episode[-1].shard) {
+            free(file);
+            file = stored_path(directory, dataset->shards[episode->shard].path, error);
+        }
+        ok = file && cmg_strings_add(&header->episode_file, error, "%s", file) &&
+             cmg_strings_add(&header->episode_name, error, "%s", episode->name);
+    }
+    free(file);
+    return ok;
+}
+
+/* ---- Settings ---- */
+
+static bool copy_text(const char *text, char **copy, cmg_error *error) {
+    *copy = text ? cmg_format(error, "%s", text) : NULL;
+    return !text || *copy;
+}
+
+static bool add_options(const cmg_input *input, const char *directory, cmg_label_header *header,
+                        cmg_error *error) {
+    header->quaternion_option = input->quaternion;
+    bool ok = copy_text(input->dataset, &header->dataset_option, error);
+    if (input->scene && strcmp(input->scene, "step") != 0) {
+        char *path = stored_path(directory, input->scene, error);
+        /* The prefix tells a file named step from the built-in scene. */
+        header->scene_option =
+            path ? cmg_format(error, "%s%s", strcmp(path, "step") == 0 ? "./" : "", path) : NULL;
+        free(path);
+        ok = ok && header->scene_option;
+    } else {
+        ok = ok && copy_text(input->scene, &header->scene_option, error);
+    }
+    for (int i = 0; ok && i < input->mesh_dir_count; i++) {
+        char *path = stored_path(directory, input->mesh_dirs[i], error);
+        ok = path && cmg_strings_add(&header->mesh_dirs, error, "%s", path);
+        free(path);
+    }
+    for (int i = 0; ok && i < input->catalog.pair_glob_count; i++)
+        ok = cmg_strings_add(&header->pair_globs, error, "%s", input->catalog.pair_globs[i]);
+    return ok;
+}
+
+/* An HDF5 attribute has room for about 4,000 strings. */
+static bool add_skipped(const cmg_strings *skipped, cmg_label_header *header, cmg_error *error) {
+    enum { MOST = 3000 };
+    bool ok = true;
+    for (size_t i = 0; ok && i < skipped->count && i < MOST; i++)
+        ok = cmg_strings_add(&header->skipped, error, "%s", skipped->items[i]);
+    return ok && (skipped->count <= MOST ||
+                  cmg_strings_add(&header->skipped, error, "and %zu more", skipped->count - MOST));
+}
+
+static cmg_digest fingerprint_of(const cmg_arguments *arguments, const cmg_dataset *dataset,
+                                 const cmg_label_header *header) {
+    cmg_digest digest = dataset->fingerprint;
+    const double lengths[] = {header->epsilon_on, header->epsilon_pen, header->max_gap,
+                              header->min_contact_length};
+    cmg_digest_add(&digest, lengths, sizeof lengths);
+    cmg_digest_add(&digest, header->has, sizeof header->has);
+    cmg_digest_add(&digest, &arguments->input.strict, sizeof(bool));
+    cmg_digest_add_text(&digest, header->version);
+    for (size_t i = 0; i < header->template_name.count; i++)
+        cmg_digest_add_text(&digest, header->template_name.items[i]);
+    return digest;
+}
+
+bool cmg_describe_labels(const cmg_arguments *arguments, const cmg_dataset *dataset,
+                         const char *output, cmg_label_header *header, cmg_error *error) {
+    const cmg_catalog *catalog = dataset->catalog;
+    int64_t rows = dataset->row_count, parts = arguments->part_count ? arguments->part_count : 1;
+    int64_t first_row = cmg_share_start(rows, arguments->part, parts);
+    *header = (cmg_label_header){
+        .epsilon_on = catalog->epsilon_on,
+        .epsilon_pen = catalog->epsilon_pen,
+        .max_gap = cmg_round_up(arguments->input.catalog.max_gap),
+        .min_contact_length = catalog->min_contact_length,
+        .row_count = cmg_share_start(rows, arguments->part + 1, parts) - first_row,
+        .block_rows = choose_block_rows(catalog, rows),
+        .has = {[CMG_GAP] = !arguments->no_gap,
+                [CMG_BAND] = true,
+                [CMG_STATUS] = true,
+                [CMG_CANDIDATE_COUNT] = true,
+                [CMG_TIME] = dataset->has_time,
+                [CMG_FORMATION] = true,
+                [CMG_CONTACT] = arguments->contacts,
+                [CMG_CANDIDATE_PAIR] = arguments->candidates},
+        .scene_count = dataset->scene_count,
+        .part = arguments->part,
+        .part_count = arguments->part_count,
+        .first_row = first_row,
+        .total_rows = rows,
+    };
+    char *directory = cmg_output_directory(output, error);
+    bool ok = directory && copy_text(arguments->command_line, &header->command, error) &&
+              copy_text(CMG_VERSION, &header->version, error) &&
+              add_catalog(catalog, header, error) &&
+              add_episodes(dataset, directory, header, error) &&
+              add_options(&arguments->input, directory, header, error) &&
+              add_skipped(&dataset->skipped, header, error);
+    free(directory);
+    header->fingerprint = fingerprint_of(arguments, dataset, header);
+    return ok;
+}
