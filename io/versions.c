@@ -1,5 +1,6 @@
 #include "io/versions.h"
 
+#include <gnu/libc-version.h>
 #include <hdf5.h>
 #include <jansson.h>
 
@@ -11,4 +12,16 @@ void cmg_print_io_versions(FILE *stream) {
     const char *mujoco = cmg_mujoco_version();
     fprintf(stream, "HDF5 %u.%u.%u\nJansson %s\nMuJoCo %s\n", major, minor, release,
             JANSSON_VERSION, mujoco ? mujoco : "is not in this build");
+}
+
+/* Written by the build; see io/identity. */
+extern const char CMG_SOURCE_DIGEST[];
+
+cmg_digest cmg_build_identity(void) {
+    cmg_digest digest = {0};
+    cmg_digest_add_text(&digest, CMG_SOURCE_DIGEST);
+    cmg_digest_add_text(&digest, cmg_mujoco_version());
+    /* Compiling a model takes sines and cosines from the C library. */
+    cmg_digest_add_text(&digest, gnu_get_libc_version());
+    return digest;
 }

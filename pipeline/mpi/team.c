@@ -24,26 +24,38 @@ static bool needs_mpi(void) {
     return getenv("PMIX_RANK") || getenv("PMI_RANK");
 }
 
+/* A launcher that this MPI library cannot talk to, such as Open MPI 5's for a build with 4, leaves
+ * each task alone in a world of its own. Only the launcher's variables then show the others. */
+static bool is_cut_off(cmg_team *team) {
+    static const char *const VARIABLES[][2] = {{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
+                                               {"PMI_SIZE", "PMI_RANK"},
+                                               {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"}};
+    for (size_t i = 0; team->size == 1 && i < sizeof VARIABLES / sizeof *VARIABLES; i++) {
+        if (!getenv(VARIABLES[i][0]))
+            continue;
+        if (number_in(VARIABLES[i][0], 1) == 1)
+            return false;
+        team->rank = (int)number_in(VARIABLES[i][1], 0);
+        return true;
+    }
+    return false;
+}
+
 bool cmg_team_start(cmg_team *team, cmg_error *error) {
     *team = (cmg_team){.size = 1, .comm = MPI_COMM_NULL};
-    if (!needs_mpi()) {
-        if (getenv("OMPI_COMM_WORLD_SIZE") || number_in("SLURM_STEP_NUM_TASKS", 1) == 1)
-            return true;
-        team->rank = (int)number_in("SLURM_PROCID", 0);
-        return cmg_fail(error, "srun started several tasks with no way to reach one another; use "
+    if (!needs_mpi())
+        return !is_cut_off(team) ||
+               cmg_fail(error, "srun started several tasks with no way to reach one another; use "
                                "srun --mpi=pmix, or mpirun");
-    }
     int threading;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &threading);
     team->comm = MPI_COMM_WORLD;
     MPI_Comm_rank(team->comm, &team->rank);
     MPI_Comm_size(team->comm, &team->size);
-    if (team->size == 1 && number_in("PMI_SIZE", 1) > 1) {
-        team->rank = (int)number_in("PMI_RANK", 0);
+    if (is_cut_off(team))
         return cmg_fail(error, "the launcher started several tasks with no way to reach one "
                                "another; use srun --mpi=pmix, or the mpirun of the MPI library "
                                "that cmg-batch --version names");
-    }
     return threading >= MPI_THREAD_SERIALIZED ||
            cmg_fail_system(error, "this MPI library lacks MPI_THREAD_SERIALIZED; build against one "
                                   "with thread support");

@@ -1,9 +1,11 @@
 /* How many threads a rank takes. */
+#include <math.h>
 #include <omp.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "pipeline/mpi/quota.h"
 #include "pipeline/mpi/team.h"
 #include "pipeline/terminal/messages.h"
 
@@ -24,20 +26,24 @@ static cpu_set_t usable_cores(void) {
     return cores;
 }
 
-/* Fills in, for each core, how many of this node's ranks may use it. Returns this rank's place
- * among the ranks of its node. */
-static int count_users(const cmg_team *team, const cpu_set_t *mine, int users[CPU_SETSIZE]) {
+typedef struct {
+    int place, ranks;
+} node_share;
+
+/* Fills in, for each core, how many of this node's ranks may use it. */
+static node_share count_users(const cmg_team *team, const cpu_set_t *mine, int users[CPU_SETSIZE]) {
     for (int core = 0; core < CPU_SETSIZE; core++)
         users[core] = CPU_ISSET(core, mine) != 0;
     if (team->size == 1)
-        return 0;
+        return (node_share){0, 1};
     MPI_Comm node;
-    int place;
+    node_share share;
     MPI_Comm_split_type(team->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    MPI_Comm_rank(node, &place);
+    MPI_Comm_rank(node, &share.place);
+    MPI_Comm_size(node, &share.ranks);
     MPI_Allreduce(MPI_IN_PLACE, users, CPU_SETSIZE, MPI_INT, MPI_SUM, node);
     MPI_Comm_free(&node);
-    return place;
+    return share;
 }
 
 /* The launcher is the rank's parent, and is not bound itself. */
@@ -54,10 +60,14 @@ static void note_idle_cores(const int users[CPU_SETSIZE]) {
                  idle, CPU_COUNT(&offered));
 }
 
+static int fair_share(int cores, int sharers, int place) {
+    return cores / sharers + (place % sharers < cores % sharers);
+}
+
 int cmg_team_threads(const cmg_team *team, int64_t asked) {
     cpu_set_t mine = usable_cores();
     int users[CPU_SETSIZE];
-    int place = count_users(team, &mine, users);
+    node_share node = count_users(team, &mine, users);
     note_idle_cores(users);
     if (asked > 0)
         return (int)asked;
@@ -68,7 +78,9 @@ int cmg_team_threads(const cmg_team *team, int64_t asked) {
     for (int core = 0; core < CPU_SETSIZE; core++)
         if (CPU_ISSET(core, &mine) && users[core] > sharers)
             sharers = users[core];
-    int cores = CPU_COUNT(&mine);
-    int share = cores / sharers + (place % sharers < cores % sharers);
+    int paid_for =
+        (int)fmin(ceil(cmg_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup")), CPU_SETSIZE);
+    int share = (int)fmin(fair_share(CPU_COUNT(&mine), sharers, node.place),
+                          fair_share(paid_for, node.ranks, node.place));
     return share > 0 ? share : 1;
 }

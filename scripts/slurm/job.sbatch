@@ -63,7 +63,17 @@ if ! program=$(command -v "${CMG_BATCH:-$(find_program)}"); then
     exit 1
 fi
 
-read -r -a launcher <<<"${CMG_LAUNCHER:-mpirun -np ${SLURM_NTASKS:-$SLURM_JOB_NUM_NODES} --bind-to none}"
+# SLURM_NTASKS is set only when the job asked for a number of tasks. This is always set, as a list
+# such as 4(x2),3.
+count_tasks() {
+    local entry tasks=0
+    for entry in ${SLURM_TASKS_PER_NODE//,/ }; do
+        [[ $entry =~ ^([0-9]+)(\(x([0-9]+)\))?$ ]] && ((tasks += BASH_REMATCH[1] * ${BASH_REMATCH[3]:-1}))
+    done
+    echo $tasks
+}
+
+read -r -a launcher <<<"${CMG_LAUNCHER:-mpirun -np ${SLURM_NTASKS:-$(count_tasks)} --bind-to none}"
 if [[ -n ${SLURM_CPUS_PER_TASK:-} ]]; then
     # Some versions of srun do not inherit --cpus-per-task from the job.
     export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
