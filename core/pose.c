@@ -4,14 +4,28 @@
 
 #include "core/catalog.h"
 
+static double quaternion_norm(const double q[4]) {
+    return sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
+}
+
+static bool is_within_reach(const double p[3]) {
+    return fabs(p[0]) <= CMG_MAX_POSITION && fabs(p[1]) <= CMG_MAX_POSITION &&
+           fabs(p[2]) <= CMG_MAX_POSITION;
+}
+
+const char *cmg_pose_fault(const cmg_pose *pose) {
+    for (int i = 0; i < 7; i++)
+        if (!isfinite(i < 3 ? pose->position[i] : pose->quaternion[i - 3]))
+            return "a value is not finite";
+    if (!is_within_reach(pose->position))
+        return CMG_POSITION_FAULT;
+    return cmg_norm_is_valid(quaternion_norm(pose->quaternion)) ? NULL : CMG_NORM_FAULT;
+}
+
 bool cmg_normalize_pose(cmg_pose *pose) {
-    double *q = pose->quaternion;
-    double norm = sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
-    if (!(norm >= 0.9 && norm <= 1.1))
+    double *q = pose->quaternion, norm = quaternion_norm(q);
+    if (!cmg_norm_is_valid(norm) || !is_within_reach(pose->position))
         return false;
-    for (int axis = 0; axis < 3; axis++)
-        if (!isfinite(pose->position[axis]))
-            return false;
     for (int i = 0; i < 4; i++)
         q[i] /= norm;
     return true;

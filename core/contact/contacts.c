@@ -6,9 +6,6 @@
  * float32 twin is still in the band. */
 #define BAND_MARGIN 1e-4
 
-/* Nothing but a plane reaches across this distance, and its square is far from overflowing. */
-#define OUT_OF_REACH 1e15
-
 enum { SIDE_A, SIDE_B };
 
 typedef struct {
@@ -16,8 +13,8 @@ typedef struct {
     const cmg_catalog_pair *pair;
     cmg_pose turns[2]; /* the bodies' poses, without their positions */
     /* The positions, from that of a body with ends, which keeps the precision far from the world's
-     * origin. They are held as eighths, whose sums cannot overflow. */
-    vec3 eighths[2];
+     * origin. */
+    vec3 positions[2];
     /* The shapes placed last, which spares placing a body's only shape more than once. */
     cmg_placed_shape placed[2];
 } body_pair;
@@ -28,8 +25,8 @@ static bool read_poses(body_pair *bodies, const cmg_poses *poses, size_t row, in
         !cmg_row_pose(bodies->catalog, poses, row, bodies->pair->b, &turns[SIDE_B]))
         return false;
     for (int axis = 0; axis < 3; axis++) {
-        bodies->eighths[1 - origin].at[axis] =
-            turns[1 - origin].position[axis] / 8 - turns[origin].position[axis] / 8;
+        bodies->positions[1 - origin].at[axis] =
+            turns[1 - origin].position[axis] - turns[origin].position[axis];
         turns[SIDE_A].position[axis] = turns[SIDE_B].position[axis] = 0;
     }
     return true;
@@ -38,12 +35,12 @@ static bool read_poses(body_pair *bodies, const cmg_poses *poses, size_t row, in
 static cmg_frame shape_frame(const body_pair *bodies, int side, const cmg_shape *shape) {
     cmg_pose pose = cmg_compose_poses(&bodies->turns[side], &shape->offset);
     cmg_frame frame = cmg_pose_frame(&pose);
-    vec3 eighth = bodies->eighths[side];
+    vec3 position = bodies->positions[side];
     /* A plane is the same wherever it slides within itself. */
     if (shape->type == CMG_PLANE)
-        eighth = times(cmg_frame_axis(&frame, 2), dot(cmg_frame_axis(&frame, 2), eighth));
+        position = times(cmg_frame_axis(&frame, 2), dot(cmg_frame_axis(&frame, 2), position));
     for (int axis = 0; axis < 3; axis++)
-        frame.origin[axis] += clamp(8 * eighth.at[axis], -OUT_OF_REACH, OUT_OF_REACH);
+        frame.origin[axis] += position.at[axis];
     return frame;
 }
 

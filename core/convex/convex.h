@@ -13,10 +13,12 @@ typedef struct {
 
 /* Vertices [count, 3], which may be repeated, inside the hull or all in one plane. */
 cmg_hull *cmg_hull_new(const double *vertices, int count, cmg_error *error);
+/* What a convex shape or a height field needs worked out once. */
+cmg_hull *cmg_shape_hull(const cmg_shape *shape, cmg_error *error);
 void cmg_hull_free(cmg_hull *hull);
 
 /* A point, a segment and a rectangle are boxes with some half extents of zero. */
-typedef enum { CMG_CORE_BOX, CMG_CORE_CYLINDER, CMG_CORE_HULL } cmg_core_kind;
+typedef enum { CMG_CORE_BOX, CMG_CORE_CYLINDER, CMG_CORE_ELLIPSOID, CMG_CORE_HULL } cmg_core_kind;
 
 typedef struct {
     cmg_core_kind kind;

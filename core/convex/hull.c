@@ -94,6 +94,10 @@ cmg_hull *cmg_hull_new(const double *vertices, int count, cmg_error *error) {
     return hull;
 }
 
+cmg_hull *cmg_shape_hull(const cmg_shape *shape, cmg_error *error) {
+    return cmg_hull_new(shape->vertices, shape->vertex_count, error);
+}
+
 void cmg_hull_free(cmg_hull *hull) {
     free(hull);
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/pose.h"
 #include "tests/core/kernel_testing.h"
 
 enum { STEP_TEMPLATES = 24, BODIES = 5, ROWS = 37, ROW_LENGTH = 7 * BODIES };
@@ -158,11 +159,12 @@ static void invalid_rows_are_marked(void **state) {
         double value;
         int column;
         bool valid;
-    } cases[] = {{NAN, 0, false},       {-NAN, 9, false},   {INFINITY, 2, false},
-                 {-INFINITY, 8, false}, {NAN, 6, false},    {INFINITY, 11, false},
-                 {0, 3, false},         {0.9, 10, true},    {0.9 - 1e-15, 10, false},
-                 {1.1, 3, true},        {-1.1, 10, true},   {1.1 + 1e-15, 3, false},
-                 {1e200, 4, false},     {DBL_MAX, 0, true}, {DBL_TRUE_MIN, 5, true}};
+    } cases[] = {{NAN, 0, false},         {-NAN, 9, false},   {INFINITY, 2, false},
+                 {-INFINITY, 8, false},   {NAN, 6, false},    {INFINITY, 11, false},
+                 {0, 3, false},           {0.9, 10, true},    {0.9 - 1e-15, 10, false},
+                 {1.1, 3, true},          {-1.1, 10, true},   {1.1 + 1e-15, 3, false},
+                 {1e200, 4, false},       {-1e12, 0, true},   {DBL_TRUE_MIN, 5, true},
+                 {1e12 + 1e-3, 0, false}, {DBL_MAX, 8, false}};
     enum { CASES = sizeof cases / sizeof *cases };
     double rows[CASES][14];
     for (int i = 0; i < CASES; i++) {
@@ -228,19 +230,19 @@ static double label_one(const cmg_scene *scene, const double row[14]) {
 }
 
 static void check_huge_values(int type_a, int type_b) {
-    static const double sizes[] = {1e9, 1e14, 4e14, 1e15, 3e19, 1e30, FLT_MAX, 1e100, DBL_MAX};
+    static const double sizes[] = {1e6, 1e9, CMG_MAX_POSITION};
     cmg_shape b = sized(type_b, 0.25);
     b.offset.position[2] = 1;
     cmg_scene *scene = scene_of(sized(type_a, 0.25), b);
     bool flat_a = type_a == CMG_PLANE || type_a == CMG_RECTANGLE;
     double gap = 1 - (flat_a ? 0 : 0.25) - (type_b == CMG_RECTANGLE ? 0 : 0.25);
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
-        double far = sizes[i], apart = 2 * far > FLT_MAX ? INFINITY : 2 * far;
+        double far = sizes[i];
         double together[14] = {far, -far, far, 1, 0, 0, 0, far, -far, far, 1};
         double opposite[14] = {0, 0, -far, 1, 0, 0, 0, 0, 0, far, 0.5, 0.5, 0.5, 0.5};
         double sideways[14] = {-far, far, 0, 1, 0, 0, 0, far, -far, 0, 1};
         assert_near(label_one(scene, together), gap, 1e-5);
-        assert_near(label_one(scene, opposite), apart, 2e-5 * far);
+        assert_near(label_one(scene, opposite), 2 * far, 2e-5 * far);
         if (type_a == CMG_PLANE)
             assert_near(label_one(scene, sideways), gap, 1e-5);
         else
@@ -255,35 +257,6 @@ static void huge_values_give_true_gaps(void **state) {
         for (int b = 0; b < CMG_SHAPE_TYPE_COUNT; b++)
             if (b != CMG_PLANE)
                 check_huge_values(a, b);
-}
-
-static int candidates_in(const cmg_scene *scene, const double row[14]) {
-    cmg_catalog *catalog = make_catalog(scene, INFINITY, CMG_ISA_BEST);
-    labelled result = label(catalog, all_recorded(catalog, row, CMG_FLOAT64), 1);
-    int count = result.labels.candidate_count[0];
-    free_labels(&result);
-    cmg_catalog_free(catalog);
-    return count;
-}
-
-static void a_plane_has_candidates_beyond_the_range_of_floats(void **state) {
-    (void)state;
-    static const double heights[] = {FLT_MAX, 1e100, -FLT_MAX, -1e100};
-    for (int type = 0; type < CMG_SHAPE_TYPE_COUNT; type++) {
-        if (type == CMG_PLANE)
-            continue;
-        cmg_scene *scene = scene_of(sized(CMG_PLANE, 0.25), sized(type, 0.25));
-        for (size_t i = 0; i < sizeof heights / sizeof *heights; i++) {
-            double z = heights[i];
-            assert_int_equal(candidates_in(scene, (double[14]){0, 0, z, 1, 0, 0, 0, 0, 0, z, 1}),
-                             1);
-            assert_int_equal(candidates_in(scene, (double[14]){0, 0, 0, 1, 0, 0, 0, 0, 0, z, 1}),
-                             z < 0);
-            assert_int_equal(candidates_in(scene, (double[14]){0, 0, 0, 1, 0, 0, 0, z, 0, 1, 1}),
-                             0);
-        }
-        cmg_scene_free(scene);
-    }
 }
 
 static void coplanar_rectangles_touch_without_depth(void **state) {
@@ -359,7 +332,6 @@ int main(void) {
         cmocka_unit_test(only_gaps_have_to_be_asked_for),
         cmocka_unit_test(invalid_rows_are_marked),
         cmocka_unit_test(huge_values_give_true_gaps),
-        cmocka_unit_test(a_plane_has_candidates_beyond_the_range_of_floats),
         cmocka_unit_test(coplanar_rectangles_touch_without_depth),
         cmocka_unit_test(a_tie_goes_to_the_first_face),
         cmocka_unit_test(the_band_compares_the_stored_gap_in_double),

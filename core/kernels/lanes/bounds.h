@@ -4,9 +4,6 @@
 
 #include "core/kernels/lanes/tile.h"
 
-/* Bounds are kept finite: a centre beyond this is taken to be here. */
-#define FURTHEST_CENTRE 3.4e38F
-
 CMG_INLINE floats shape_centre(const shape_lanes *shape, int k) {
     const doubles *position = shape->body->position[k], *shift = shape->shift[k];
     return narrow(position[0] + shift[0], position[1] + shift[1]);
@@ -17,8 +14,6 @@ CMG_INLINE void set_bounds(aabb *bounds, int k, floats centre, floats below, flo
                            float tolerance) {
     /* A little over 2^-23: half a unit in the last place for the centre, and half for the sum. */
     const float rounding = 1.2e-7F;
-    const floats finite = splat(FURTHEST_CENTRE);
-    centre = clamp(centre, -finite, finite);
     floats padding = magnitude(centre) * rounding + tolerance;
     bounds->lower[k] = centre - (below + padding);
     bounds->upper[k] = centre + (above + padding);
@@ -38,6 +33,11 @@ CMG_INLINE void shape_reach(const shape_lanes *shape, floats reach[3]) {
                 plan->type == CMG_CAPSULE ? splat(1) : square_root(square(x[k]) + square(y[k]));
             reach[k] = magnitude(z[k]) * plan->half_length + rim * plan->radius;
         }
+    } else if (plan->core.kind == CMG_CORE_ELLIPSOID) {
+        UNROLLED
+        for (int k = 0; k < 3; k++)
+            reach[k] = square_root(square(x[k] * plan->half[0]) + square(y[k] * plan->half[1]) +
+                                   square(z[k] * plan->half[2]));
     } else {
         UNROLLED
         for (int k = 0; k < 3; k++)

@@ -14,29 +14,15 @@ CMG_INLINE ints bounds_meet(const aabb *a, const aabb *b, bool a_first, float cu
 }
 
 static ints meets_plane(const shape_lanes *plane, const aabb *bounds, float cutoff) {
-    doubles eighths[HALVES] = {{0}};
+    doubles heights[HALVES] = {{0}};
     UNROLLED
     for (int k = 0; k < 3; k++) {
         floats lowest = choose(plane->axes[2][k] < 0, bounds->upper[k], bounds->lower[k]);
         UNROLLED
         for (int half = 0; half < HALVES; half++)
-            eighths[half] += eighth_of_height(plane, k, half, widen(lowest, half), splat_double(0));
+            heights[half] += height_along(plane, k, half, widen(lowest, half), splat_double(0));
     }
-    return narrow(eighths[0], eighths[1]) * 8 <= cutoff;
-}
-
-/* Rounded outward, the bounds of a shape beyond FURTHEST_CENTRE have no end on that side. Returns
- * the lanes in which that side leads into the plane. */
-static ints runs_into_plane(const shape_lanes *plane, const shape_lanes *shape) {
-    ints meet = {0};
-    for (int k = 0; k < 3; k++) {
-        floats centre = shape_centre(shape, k);
-        for (int lane = 0; lane < CMG_LANES; lane++)
-            if (fabsf(centre[lane]) > FURTHEST_CENTRE &&
-                double_in_lane(plane->normal[k], lane) * centre[lane] < 0)
-                meet[lane] = -1;
-    }
-    return meet;
+    return narrow(heights[0], heights[1]) <= cutoff;
 }
 
 CMG_INLINE ints shapes_meet(const shape_lanes *a, const shape_lanes *b) {
@@ -59,8 +45,6 @@ CMG_INLINE ints is_candidate(const tile_lanes *tile, shape_lanes *a, shape_lanes
         CMG_PER_ISA(cmg_tighten_bounds)(b);
         meet &= shapes_meet(a, b);
     }
-    if (tile->remote && (is_plane(a) || is_plane(b)))
-        meet |= tile->live & (is_plane(a) ? runs_into_plane(a, b) : runs_into_plane(b, a));
     return meet;
 }
 

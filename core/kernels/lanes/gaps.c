@@ -8,7 +8,8 @@
 #include "core/kernels/lanes/kernels.h"
 
 /* A row also serves its pair the other way round: only two boxes both have several features, so
- * exchanging the shapes never reorders their gaps. Pairs with no row go to cmg_convex_pair. */
+ * exchanging the shapes never reorders their gaps. Pairs with no row are worked out from their
+ * cores. */
 static const struct {
     cmg_shape_type a, b;
     gap_kernel *kernel;
@@ -22,13 +23,11 @@ static const struct {
     {CMG_PLANE, CMG_BOX, CMG_PER_ISA(cmg_plane_box)},
     {CMG_PLANE, CMG_RECTANGLE, CMG_PER_ISA(cmg_plane_box)},
     {CMG_PLANE, CMG_SPHERE, CMG_PER_ISA(cmg_plane_sphere)},
-    {CMG_PLANE, CMG_CAPSULE, CMG_PER_ISA(cmg_plane_convex)},
-    {CMG_PLANE, CMG_CYLINDER, CMG_PER_ISA(cmg_plane_convex)},
-    {CMG_PLANE, CMG_CONVEX, CMG_PER_ISA(cmg_plane_convex)},
 };
 
 /* Processors predict this unrolled search better than one indirect call to many kernels. */
-static bool run_kernel(const shape_lanes *a, const shape_lanes *b, floats limit, floats *gaps) {
+bool CMG_PER_ISA(cmg_shape_gaps)(const shape_lanes *a, const shape_lanes *b, floats limit,
+                                 floats *gaps) {
     cmg_shape_type type_a = a->plan->type, type_b = b->plan->type;
     UNROLLED
     for (size_t i = 0; i < sizeof KERNELS / sizeof *KERNELS; i++) {
@@ -37,6 +36,8 @@ static bool run_kernel(const shape_lanes *a, const shape_lanes *b, floats limit,
         if (type_b == KERNELS[i].a && type_a == KERNELS[i].b)
             return KERNELS[i].kernel(b, a, limit, gaps);
     }
+    if (is_plane(a) || is_plane(b))
+        return CMG_PER_ISA(cmg_plane_convex)(is_plane(a) ? a : b, is_plane(a) ? b : a, limit, gaps);
     return CMG_PER_ISA(cmg_convex_pair)(a, b, limit, gaps);
 }
 
@@ -69,33 +70,6 @@ CMG_INLINE ints bounds_within(const aabb *a, const aabb *b, floats limit) {
     return (widest <= limit) & (squared <= square(limit));
 }
 
-static double centre_distance(const shape_lanes *a, const shape_lanes *b, int lane) {
-    if (is_plane(a) || is_plane(b))
-        return is_plane(a) ? centre_height(a, b)[lane] : centre_height(b, a)[lane];
-    double distance = 0;
-    for (int k = 0; k < 3; k++) {
-        double between =
-            double_in_lane(b->body->position[k], lane) - double_in_lane(a->body->position[k], lane);
-        distance += between * between;
-    }
-    return sqrt(distance);
-}
-
-/* Lowers the gaps in the lanes where the shapes are REMOTE, and returns those lanes. */
-static ints lower_remote_gaps(const shape_lanes *a, const shape_lanes *b, gap_block block) {
-    floats distance = {0};
-    for (int lane = 0; lane < CMG_LANES; lane++)
-        distance[lane] = (float)centre_distance(a, b, lane);
-    ints remote = magnitude(distance) > REMOTE;
-    for (int row = 0; row < block.rows; row++) {
-        for (int column = 0; column < block.columns; column++) {
-            floats *gap = &block.first[row * block.stride + column];
-            *gap = choose(remote, lesser(distance, *gap), *gap);
-        }
-    }
-    return remote;
-}
-
 CMG_INLINE bool is_whole_box(const shape_lanes *shape) {
     return shape->plan->type == CMG_BOX && shape->plan->features == 1;
 }
@@ -107,17 +81,15 @@ static void lower_gaps(const tile_lanes *tile, box_queue *queue, const shape_lan
     ints wanted = tile->live;
     if (!is_plane(a) && !is_plane(b))
         wanted &= bounds_within(&a->bounds, &b->bounds, limit);
-    if (tile->remote)
-        wanted &= ~lower_remote_gaps(a, b, block);
     if (!any_lane(wanted))
         return;
     limit = choose(wanted, limit, splat(-INFINITY));
-    if (is_whole_box(a) && is_whole_box(b) && !tile->remote) {
+    if (is_whole_box(a) && is_whole_box(b)) {
         CMG_PER_ISA(cmg_queue_boxes)(queue, a, b, limit, block.first);
         return;
     }
     floats found[CMG_FACE_COUNT * CMG_FACE_COUNT];
-    if (!run_kernel(a, b, limit, found))
+    if (!CMG_PER_ISA(cmg_shape_gaps)(a, b, limit, found))
         return;
     for (int row = 0; row < block.rows; row++) {
         for (int column = 0; column < block.columns; column++) {
@@ -174,7 +146,7 @@ static void try_run(const tile_lanes *tile, box_queue *queue, const cmg_shape_pa
 static bool needs_ceiling(const tile_lanes *tile, const cmg_catalog_pair *pair) {
     const cmg_shape_pair *first = &tile->catalog->shape_pairs[pair->first_shape_pair];
     const float *half = tile->shapes[first->a].plan->half;
-    return pair->template_count == 1 && pair->shape_pair_count > 1 && !tile->remote &&
+    return pair->template_count == 1 && pair->shape_pair_count > 1 &&
            tile->catalog->max_gap > 2 * (half[0] + half[1] + half[2]);
 }
 
@@ -224,13 +196,13 @@ static void find_pair_gaps(const tile_lanes *tile, box_queue *queue, const cmg_c
 /* Where one shape pair makes all of a pair's templates and nothing is clipped, its kernel's gaps
  * are the result. False if that is not so. */
 CMG_INLINE bool find_sole_gaps(const tile_lanes *tile, const cmg_catalog_pair *pair) {
-    if (pair->shape_pair_count != 1 || tile->remote || tile->catalog->max_gap < INFINITY)
+    if (pair->shape_pair_count != 1 || tile->catalog->max_gap < INFINITY)
         return false;
     cmg_shape_pair sole = tile->catalog->shape_pairs[pair->first_shape_pair];
     const shape_lanes *a = &tile->shapes[sole.a], *b = &tile->shapes[sole.b];
     floats limit = negate_where(~tile->live, splat(INFINITY));
     return a->plan->features * b->plan->features == pair->template_count &&
-           run_kernel(a, b, limit, tile->gaps + pair->first_template);
+           CMG_PER_ISA(cmg_shape_gaps)(a, b, limit, tile->gaps + pair->first_template);
 }
 
 void CMG_PER_ISA(cmg_find_gaps)(tile_lanes *tile) {

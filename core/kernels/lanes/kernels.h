@@ -9,13 +9,16 @@
  * finds this true of every gap may instead return false and fill none. */
 typedef bool gap_kernel(const shape_lanes *a, const shape_lanes *b, floats limit, floats *gaps);
 
+/* For any two shapes that can be a pair. It chooses among the others. */
+gap_kernel CMG_PER_ISA(cmg_shape_gaps);
+
 gap_kernel CMG_PER_ISA(cmg_sphere_sphere);
 gap_kernel CMG_PER_ISA(cmg_box_sphere);    /* also for a rectangle, as a box of no height */
 gap_kernel CMG_PER_ISA(cmg_box_rectangle); /* likewise */
 gap_kernel CMG_PER_ISA(cmg_box_box);
 gap_kernel CMG_PER_ISA(cmg_plane_sphere);
 gap_kernel CMG_PER_ISA(cmg_plane_box);    /* also for a rectangle */
-gap_kernel CMG_PER_ISA(cmg_plane_convex); /* also for a capsule or a cylinder */
-gap_kernel CMG_PER_ISA(cmg_convex_pair);  /* one of those three with any shape but a plane */
+gap_kernel CMG_PER_ISA(cmg_plane_convex); /* also for a capsule, cylinder or ellipsoid */
+gap_kernel CMG_PER_ISA(cmg_convex_pair);  /* one of those four with any shape but a plane */
 
 #endif

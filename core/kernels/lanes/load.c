@@ -2,13 +2,15 @@
 #include "core/kernels/lanes/tile.h"
 #include "core/kernels/lanes/transpose.h"
 
-/* Notes the lanes that may be invalid, or so far from the origin that some pair may be REMOTE. */
+/* Notes the lanes that may be invalid. */
 CMG_INLINE void note_unusual(body_lanes *body) {
     const floats *p = body->rough_position, *q = body->rough_quaternion;
     floats norm_squared = (q[0] * q[0] + q[1] * q[1]) + (q[2] * q[2] + q[3] * q[3]);
     floats distance = magnitude(p[0]) + magnitude(p[1]) + magnitude(p[2]);
-    body->unusual =
-        ~mask_bits((norm_squared > 0.8101F) & (norm_squared < 1.2099F) & (distance < REMOTE / 4));
+    const float least = (float)(CMG_MIN_NORM * CMG_MIN_NORM + 1e-4);
+    const float most = (float)(CMG_MAX_NORM * CMG_MAX_NORM - 1e-4);
+    body->unusual = ~mask_bits((norm_squared > least) & (norm_squared < most) &
+                               (distance < (float)(CMG_MAX_POSITION / 2)));
 }
 
 CMG_INLINE void narrow_pose(body_lanes *body) {
@@ -88,9 +90,7 @@ static void check_unusual(tile_lanes *tile, int body) {
     while (lanes) {
         int lane = take_lane(&lanes);
         cmg_pose pose;
-        if (cmg_row_pose(tile->catalog, tile->poses, tile->first_row + (size_t)lane, body, &pose))
-            tile->remote = true;
-        else
+        if (!cmg_row_pose(tile->catalog, tile->poses, tile->first_row + (size_t)lane, body, &pose))
             tile->live[lane] = 0;
     }
 }
@@ -121,7 +121,6 @@ void CMG_PER_ISA(cmg_load_recorded_bodies)(tile_lanes *tile) {
         lanes[lane] = lane;
     }
     tile->live = lanes < tile->rows;
-    tile->remote = false;
     for (int i = 0, count = tile->catalog->scene->body_count; i < count; i++) {
         if (tile->bodies[i].column >= 0)
             load_body(tile, i, starts);

@@ -2,8 +2,8 @@
 #include "core/kernels/lanes/core_lanes.h"
 #include "core/kernels/lanes/kernels.h"
 
-static doubles eighth_of_gap(const shape_lanes *plane, const shape_lanes *shape, int half,
-                             ints wanted) {
+static doubles half_of_gaps(const shape_lanes *plane, const shape_lanes *shape, int half,
+                            ints wanted) {
     if (!any_lane(wanted))
         return splat_double(INFINITY);
     triple axes[3];
@@ -11,9 +11,9 @@ static doubles eighth_of_gap(const shape_lanes *plane, const shape_lanes *shape,
     triple up = {{plane->normal[0][half], plane->normal[1][half], plane->normal[2][half]}};
     triple down = coordinates_along(axes, reversed(up));
     doubles reach = inner(farthest_point(&shape->plan->core, down, wanted), down);
-    reach = (reach + shape->plan->core_radius) * 0.125;
+    reach += shape->plan->core_radius;
     doubles gap =
-        snap_to_zero(eighth_of_centre_height(plane, shape, half) - reach, size_of_double(reach));
+        snap_to_zero(exact_centre_height(plane, shape, half) - reach, size_of_double(reach));
     return choose_double(wanted, gap, splat_double(INFINITY));
 }
 
@@ -24,10 +24,10 @@ bool CMG_PER_ISA(cmg_plane_convex)(const shape_lanes *a, const shape_lanes *b, f
         lowest_corner -= magnitude(dot(a->axes[2], b->axes[k])) * b->plan->half[k];
     if (!any_lane(lowest_corner <= limit))
         return false;
-    doubles eighths[HALVES];
+    doubles found[HALVES];
     for (int half = 0; half < HALVES; half++)
-        eighths[half] =
-            eighth_of_gap(a, b, half, is_at_most(widen(lowest_corner, half), widen(limit, half)));
-    gaps[0] = narrow(eighths[0], eighths[1]) * 8;
+        found[half] =
+            half_of_gaps(a, b, half, is_at_most(widen(lowest_corner, half), widen(limit, half)));
+    gaps[0] = narrow(found[0], found[1]);
     return true;
 }

@@ -10,10 +10,6 @@
 #include "core/kernels/pair_heap.h"
 #include "core/kernels/plan.h"
 
-/* Shapes further apart than this count as points: their sizes are below a gap's last bit, and the
- * squares of such distances come close to overflowing a float. */
-#define REMOTE 1e15F
-
 typedef struct {
     floats lower[3], upper[3];
 } aabb;
@@ -50,7 +46,6 @@ typedef struct {
     const cmg_poses *poses;
     size_t first_row;
     int rows;
-    bool remote; /* some shapes may be REMOTE from each other */
     body_lanes *bodies;
     shape_lanes *shapes;
     floats *gaps; /* one for each template */
@@ -86,28 +81,25 @@ CMG_INLINE void displacement(const shape_lanes *a, const shape_lanes *b, floats 
     }
 }
 
-/* An eighth of what axis k adds to the height of position + shift above a plane. Sums of eighths
- * cannot overflow. */
-CMG_INLINE doubles eighth_of_height(const shape_lanes *plane, int k, int half, doubles position,
-                                    doubles shift) {
-    doubles between = position * 0.125 - plane->body->position[k][half] * 0.125;
-    return plane->normal[k][half] * (between + (shift - plane->shift[k][half]) * 0.125);
+/* What axis k adds to the height of position + shift above a plane. */
+CMG_INLINE doubles height_along(const shape_lanes *plane, int k, int half, doubles position,
+                                doubles shift) {
+    doubles between = position - plane->body->position[k][half];
+    return plane->normal[k][half] * (between + (shift - plane->shift[k][half]));
 }
 
-CMG_INLINE doubles eighth_of_centre_height(const shape_lanes *plane, const shape_lanes *shape,
-                                           int half) {
-    doubles eighth = {0};
+CMG_INLINE doubles exact_centre_height(const shape_lanes *plane, const shape_lanes *shape,
+                                       int half) {
+    doubles height = {0};
     UNROLLED
     for (int k = 0; k < 3; k++)
-        eighth +=
-            eighth_of_height(plane, k, half, shape->body->position[k][half], shape->shift[k][half]);
-    return eighth;
+        height +=
+            height_along(plane, k, half, shape->body->position[k][half], shape->shift[k][half]);
+    return height;
 }
 
 CMG_INLINE floats centre_height(const shape_lanes *plane, const shape_lanes *shape) {
-    return narrow(eighth_of_centre_height(plane, shape, 0),
-                  eighth_of_centre_height(plane, shape, 1)) *
-           8;
+    return narrow(exact_centre_height(plane, shape, 0), exact_centre_height(plane, shape, 1));
 }
 
 #endif
