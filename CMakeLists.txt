@@ -33,6 +33,7 @@ find_package(PkgConfig REQUIRED)
 
 add_subdirectory(core)
 if(NOT CMG_CORE_ONLY)
+  add_subdirectory(io/scene)
   add_subdirectory(io)
   add_subdirectory(pipeline)
 endif()

@@ -1,21 +1,10 @@
 find_package(HDF5 1.10.5 REQUIRED COMPONENTS C HL)
-find_package(Threads REQUIRED)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(FILTER sources EXCLUDE REGEX "^(scene/|(files|hash|text_file)[.]c$)") # those of cmg_scenes
 add_library(cmg_io STATIC ${sources})
 target_include_directories(cmg_io SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS})
-target_link_libraries(cmg_io PUBLIC cmg_core ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES}
-                      PkgConfig::JANSSON PkgConfig::XXHASH Threads::Threads)
-
-include(CheckSymbolExists)
-set(CMAKE_REQUIRED_LIBRARIES PkgConfig::XXHASH)
-check_symbol_exists(XXH3_64bits_dispatch xxh_x86dispatch.h CMG_HAVE_XXH_DISPATCH)
-unset(CMAKE_REQUIRED_LIBRARIES)
-if(CMG_HAVE_XXH_DISPATCH)
-  set_source_files_properties(hash.c PROPERTIES COMPILE_DEFINITIONS CMG_HAVE_XXH_DISPATCH)
-endif()
+target_link_libraries(cmg_io PUBLIC cmg_scenes ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES})
 
 if(HDF5_IS_PARALLEL)
   # Only the serial driver is used, but a parallel build's headers include mpi.h.
@@ -24,7 +13,7 @@ if(HDF5_IS_PARALLEL)
 endif()
 
 # A folder that needs more libraries, or generated sources, says so itself.
-file(GLOB parts CONFIGURE_DEPENDS */*.cmake scene/*/*.cmake store/*/*.cmake)
+file(GLOB parts CONFIGURE_DEPENDS */*.cmake store/*/*.cmake)
 foreach(part IN LISTS parts)
   include(${part})
 endforeach()

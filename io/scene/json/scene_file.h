@@ -4,25 +4,7 @@
 
 #include "core/scene.h"
 #include "core/text.h"
-
-enum { CMG_MAX_SCENE_BYTES = 64 << 20 };
-
-typedef enum { CMG_ORDER_UNSET, CMG_ORDER_WXYZ, CMG_ORDER_XYZW } cmg_quaternion_order;
-
-typedef enum {
-    CMG_SOURCE_NONE,
-    CMG_SOURCE_COLUMNS, /* seven columns of `dataset`, from `column` */
-    CMG_SOURCE_SPLIT,   /* positions in `dataset`; quaternions in `orientation`, if it is set */
-    CMG_SOURCE_MATRIX   /* `dataset` is [N, 4, 4] */
-} cmg_source_form;
-
-/* Paths are relative to the episode's group. */
-typedef struct {
-    cmg_source_form form;
-    char *dataset, *orientation;
-    int column;
-    cmg_quaternion_order order;
-} cmg_source;
+#include "io/scene/assembly/source.h"
 
 /* If any body has a source, every body has a source or a fixed pose. */
 typedef struct {
