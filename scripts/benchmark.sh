@@ -40,17 +40,8 @@ END
 }
 
 install_peers() {
-    local tool
-    [[ -x $PEERS/bin/python ]] && return
-    for tool in micromamba mamba conda; do
-        if command -v "$tool" >/dev/null; then
-            echo "Installing the peers into $PEERS"
-            "$tool" create --yes --quiet --prefix "$PEERS" --override-channels \
-                --channel conda-forge "${PACKAGES[@]}"
-            return
-        fi
-    done
-    die "the peers come from conda-forge; install micromamba, mamba or conda first"
+    conda_tool >/dev/null || die "the peers come from conda-forge; install micromamba or conda first"
+    conda_environment "$PEERS" "${PACKAGES[@]}"
 }
 
 build_drivers() {

@@ -7,6 +7,8 @@ export CMG_BUILD
 JOBS=$(env -u OMP_NUM_THREADS nproc)
 # Debian's python3-* packages serve only its own interpreter, which may not be first on PATH.
 export CMG_PYTHON=${CMG_PYTHON:-/usr/bin/python3}
+# Outside the checkout, since an installed program goes on using it.
+MUJOCO_3=${XDG_DATA_HOME:-$HOME/.local/share}/cmg-batch/mujoco
 
 if ((EUID == 0)); then
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
@@ -56,22 +58,50 @@ install_packages() {
 install_build_packages() {
     install_packages gcc libc6-dev make cmake pkgconf libopenmpi-dev openmpi-bin libhdf5-dev \
         libjansson-dev libxxhash-dev libxml2-dev liblzf-dev libdeflate-dev
-    if is_installed libmujoco-dev; then
+    install_mujoco
+}
+
+# Prints the path of micromamba, mamba or conda, and fails if the machine has none.
+conda_tool() {
+    local tool
+    for tool in micromamba "${MAMBA_EXE:-mamba}" "${CONDA_EXE:-conda}"; do
+        type -P "$tool" && return
+    done
+}
+
+# conda_environment PREFIX PACKAGE... makes it, from conda-forge alone, unless it is there already.
+conda_environment() {
+    [[ $(cat "$1/cmg-packages" 2>/dev/null) != "${*:2}" ]] || return 0
+    echo "Installing ${*:2} into $1" >&2
+    "$(conda_tool)" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge \
+        "${@:2}" >&2 && echo "${*:2}" >"$1/cmg-packages"
+}
+
+# Debian has only MuJoCo 2, which lacks some of today's MJCF.
+install_mujoco() {
+    if conda_tool >/dev/null && conda_environment "$MUJOCO_3" libmujoco=3.12; then
         return
     fi
-    if ! { can_be_root && is_offered libmujoco-dev && install_packages libmujoco-dev; }; then
+    if ! is_installed libmujoco-dev &&
+        ! { can_be_root && is_offered libmujoco-dev && install_packages libmujoco-dev; }; then
         echo "Going on without libmujoco-dev, which only MuJoCo models need." >&2
     fi
 }
 
 install_test_packages() {
     install_packages libcmocka-dev python3 python3-pytest python3-pytest-xdist python3-numpy \
-        python3-scipy python3-h5py python3-xarray python3-netcdf4 python3-h5netcdf graphviz
+        python3-scipy python3-h5py python3-xarray python3-netcdf4 python3-h5netcdf python3-pandas \
+        graphviz hdf5-tools
 }
 
 # build DIRECTORY TARGET [CMAKE_OPTION]...
 build() {
-    cmake -S "$ROOT" -B "$1" --log-level=WARNING "${@:3}"
+    local mujoco=()
+    # A build that has chosen its MuJoCo keeps it.
+    if [[ -e $MUJOCO_3/cmg-packages ]] && ! grep -qs '^CMG_MUJOCO_ROOT:' "$1/CMakeCache.txt"; then
+        mujoco=("-DCMG_MUJOCO_ROOT=$MUJOCO_3")
+    fi
+    cmake -S "$ROOT" -B "$1" --log-level=WARNING "${mujoco[@]}" "${@:3}"
     cmake --build "$1" --parallel "$JOBS" --target "$2"
 }
 
