@@ -18,12 +18,19 @@ static bool matches(const char *glob, const char *name) {
     return fnmatch(glob, name, 0) == 0 || strcmp(glob, name) == 0;
 }
 
-bool cmg_is_selected(const cmg_input *input, const char *path) {
-    const char *glob = input->episodes;
-    if (!glob || matches(glob, path) || matches(glob, strrchr(path, '/') + 1))
+bool cmg_episode_matches(const char *glob, const char *name) {
+    const char *slash = strrchr(name, '/');
+    if (matches(glob, name) || (slash && matches(glob, slash + 1)))
         return true;
     /* As in h5py, data/demo_2 is /data/demo_2. */
-    return strchr(glob, '/') && matches(glob, path + 1);
+    return *name == '/' && strchr(glob, '/') && matches(glob, name + 1);
+}
+
+bool cmg_is_selected(const cmg_input *input, const char *path) {
+    for (int i = 0; i < input->episode_glob_count; i++)
+        if (cmg_episode_matches(input->episodes[i], path))
+            return true;
+    return input->episode_glob_count == 0;
 }
 
 bool cmg_walk_input(const cmg_input *input, hid_t file, cmg_visitor *visit, void *context,

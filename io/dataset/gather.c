@@ -78,7 +78,7 @@ static bool take_shard(gathering *gather, const cmg_finding *finding, cmg_error 
     gather->state->shards[dataset->shard_count] = found;
     cmg_shard *shard = &dataset->shards[dataset->shard_count++];
     *shard = (cmg_shard){gather->state->paths.items[finding->shard],
-                         (char *)cmg_finding_text(finding), found->first};
+                         (char *)cmg_finding_text(finding), found->first, true};
     add_to_fingerprint(dataset, shard->real_path, &shard->stamp, sizeof shard->stamp);
     return cmg_strings_add(&dataset->files, error, "%s", shard->path);
 }
@@ -229,6 +229,13 @@ static bool describe(gathering *gather, cmg_error *error) {
     cmg_dataset *dataset = gather->dataset;
     const cmg_dataset_state *state = gather->state;
     dataset->has_time = gather->timed && !gather->untimed;
+    dataset->has_model = state->plan.form == CMG_FORM_MODEL;
+    if (!dataset->has_time) {
+        dataset->rate = state->input->rate > 0 ? state->input->rate : 20;
+        dataset->rate_reason = state->input->rate > 0 ? "as --rate says" : "by default";
+    }
+    dataset->order_is_chosen = gather->orders.size > 0 && !state->input->quaternion &&
+                               !strstr(gather->orders.data, "scene says");
     dataset->order_reason = gather->orders.data;
     dataset->scene_origin = state->choice.origin;
     dataset->layout = (char *)cmg_layout_name(state->shards[dataset->episodes[0].shard]->layout);

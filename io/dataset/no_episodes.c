@@ -64,6 +64,6 @@ bool cmg_fail_no_episodes(const cmg_dataset *dataset, cmg_error *error) {
             return cmg_fail(error,
                             "--episodes %s matches no episode of %s; give a glob for an episode's "
                             "full name or its last part, which cmg-batch inspect shows",
-                            state->input->episodes, dataset->shards[shard].path);
+                            state->input->episodes[0], dataset->shards[shard].path);
     return fail_datasets(dataset, error);
 }

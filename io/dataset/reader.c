@@ -1,6 +1,7 @@
 /* From stored numbers to rows of poses. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "io/dataset/feed.h"
 #include "io/dataset/matrix.h"
@@ -33,7 +34,8 @@ struct cmg_reader {
     cmg_real type;
     size_t row_length, run_rows;
 
-    buffer poses, raw, time;
+    bool flipped;
+    buffer poses, raw, time, joined, joined_time;
 };
 
 cmg_reader *cmg_reader_new(cmg_dataset *dataset, cmg_error *error) {
@@ -71,6 +73,8 @@ void cmg_reader_free(cmg_reader *reader) {
     free(reader->poses.data);
     free(reader->raw.data);
     free(reader->time.data);
+    free(reader->joined.data);
+    free(reader->joined_time.data);
     free(reader);
 }
 
@@ -99,12 +103,19 @@ static bool is_step_qpos(const cmg_reader *reader) {
            reader->found->stored[0].width == CMG_STEP_QPOS_VALUES;
 }
 
+static cmg_quaternion_order stored_order(const cmg_reader *reader, int slot) {
+    cmg_quaternion_order order = reader->found->stored[slot].order;
+    if (!reader->flipped || reader->dataset->state->input->quaternion != CMG_ORDER_UNSET)
+        return order;
+    return order == CMG_ORDER_WXYZ ? CMG_ORDER_XYZW : CMG_ORDER_WXYZ;
+}
+
 static cmg_quaternion_order source_order(const cmg_reader *reader, int body) {
     const cmg_source *source = &reader->plan->file.sources[body];
     int slot = cmg_quaternion_slot(reader->plan, body);
     if (slot < 0)
         return CMG_ORDER_UNSET;
-    return source->order != CMG_ORDER_UNSET ? source->order : reader->found->stored[slot].order;
+    return source->order != CMG_ORDER_UNSET ? source->order : stored_order(reader, slot);
 }
 
 /* Gives each recorded body its place in a row, and chooses the narrowest type that loses nothing.
@@ -119,8 +130,7 @@ static void lay_out_rows(cmg_reader *reader) {
     int length = 0;
     for (int body = 0; body < scene->body_count; body++) {
         bool recorded = has_all || !scene->bodies[body].fixed;
-        reader->orders[body] =
-            recorded && has_poses ? reader->found->stored[0].order : CMG_ORDER_UNSET;
+        reader->orders[body] = recorded && has_poses ? stored_order(reader, 0) : CMG_ORDER_UNSET;
         if (plan->form == CMG_FORM_SOURCES) {
             const cmg_source *source = &plan->file.sources[body];
             recorded = source->form != CMG_SOURCE_NONE;
@@ -272,7 +282,7 @@ static void gather_strip(const cmg_reader *reader, strip part) {
     } else {
         for (int to = 0; to < (int)reader->row_length; to += CMG_POSE_VALUES) {
             copy_position(reader, part, 0, to, to);
-            copy_quaternion(reader, part, 0, to + 3, reader->found->stored[0].order, to);
+            copy_quaternion(reader, part, 0, to + 3, stored_order(reader, 0), to);
         }
     }
 }
@@ -295,7 +305,7 @@ static bool run_kinematics(cmg_reader *reader, size_t rows, cmg_error *error) {
 static bool make_poses(cmg_reader *reader, size_t rows, cmg_poses *poses, cmg_error *error) {
     *poses = (cmg_poses){NULL, reader->type, reader->row_length, reader->columns};
     if (reader->plan->form == CMG_FORM_POSES && !is_step_qpos(reader) &&
-        reader->found->stored[0].order == CMG_ORDER_WXYZ)
+        stored_order(reader, 0) == CMG_ORDER_WXYZ)
         poses->values = cmg_feed_rows(reader->feed, 0, &poses->type);
     if (poses->values)
         return true;
@@ -334,7 +344,51 @@ bool cmg_reader_read(cmg_reader *reader, int64_t row, size_t limit, cmg_run *run
     rows = rows < reader->run_rows ? rows : reader->run_rows;
     if (!cmg_feed_seek(reader->feed, episode, row - dataset->episode_offset[episode], &rows, error))
         return false;
-    *run = (cmg_run){
-        .catalog = catalog_of(reader), .orders = reader->orders, .episode = episode, .rows = rows};
+    *run = (cmg_run){.catalog = catalog_of(reader),
+                     .orders = reader->orders,
+                     .episode = episode,
+                     .rows = rows,
+                     .scene = dataset->episodes[episode].scene,
+                     .rate = dataset->rate};
     return make_poses(reader, rows, &run->poses, error) && make_times(reader, run, error);
+}
+
+static bool join_run(cmg_reader *reader, const cmg_run *run, size_t done, cmg_error *error) {
+    size_t length = run->poses.row_length, size = length * value_size(run->poses.type);
+    if (!make_room(&reader->joined, (done + run->rows) * length, run->poses.type, error) ||
+        !make_room(&reader->joined_time, done + run->rows, CMG_FLOAT64, error))
+        return false;
+    memcpy((char *)reader->joined.data + done * size, run->poses.values, run->rows * size);
+    if (run->time)
+        memcpy((double *)reader->joined_time.data + done, run->time, run->rows * sizeof(double));
+    return true;
+}
+
+bool cmg_reader_read_around(cmg_reader *reader, int64_t row, size_t limit, cmg_run *run,
+                            cmg_error *error) {
+    const cmg_dataset *dataset = reader->dataset;
+    const int64_t *edges = dataset->episode_offset +
+                           cmg_episode_of_row(dataset->episode_offset, dataset->episode_count, row);
+    bool before = row == edges[1] - 1 && row > edges[0];
+    if (!cmg_reader_read(reader, row - before, before ? 2 : limit + 1, run, error))
+        return false;
+    if (run->rows == 1 && edges[1] - edges[0] > 1) {
+        if (!join_run(reader, run, 0, error) ||
+            !cmg_reader_read(reader, row - before + 1, 1, run, error) ||
+            !join_run(reader, run, 1, error))
+            return false;
+        run->poses.values = reader->joined.data;
+        run->time = run->time ? reader->joined_time.data : NULL;
+        run->rows = 2;
+    }
+    run->before = before;
+    run->rows -= before;
+    run->after = row + (int64_t)run->rows < edges[1] || run->rows > limit;
+    run->rows -= run->after;
+    return true;
+}
+
+void cmg_reader_flip_orders(cmg_reader *reader, bool flipped) {
+    reader->flipped = flipped;
+    reader->episode = -1;
 }

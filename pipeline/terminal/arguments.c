@@ -47,6 +47,13 @@ static bool take_length(const cmg_option *option, const char *text, double *valu
                     option->name, text);
 }
 
+static bool take_rate(const cmg_option *option, const char *text, double *value, cmg_error *error) {
+    char *end;
+    *value = strtod(text, &end);
+    return (end != text && !*end && *value > 0 && isfinite(*value)) ||
+           cmg_fail(error, "%s %s: give the rows in a second, such as 20", option->name, text);
+}
+
 /* The value is `least` for the first choice in the option's "a|b|c", and counts up from there. */
 static bool take_choice(const cmg_option *option, const char *text, int *value, cmg_error *error) {
     const char *choice = option->value;
@@ -78,10 +85,13 @@ static void append(const char *const *list, int *count, const char *text) {
     ((const char **)list)[(*count)++] = text;
 }
 
+static const char ***list_of(const cmg_option *option, cmg_arguments *arguments) {
+    return (const char ***)((char *)arguments + option->field);
+}
+
 static bool take_value(const cmg_option *option, const char *text, cmg_arguments *arguments,
                        cmg_error *error) {
     void *field = (char *)arguments + option->field;
-    cmg_input *input = &arguments->input;
     switch (option->kind) {
     case CMG_OPTION_FLAG:
         *(bool *)field = true;
@@ -97,11 +107,10 @@ static bool take_value(const cmg_option *option, const char *text, cmg_arguments
         return take_choice(option, text, field, error);
     case CMG_OPTION_PART:
         return take_part(text, arguments, error);
-    case CMG_OPTION_PAIR:
-        append(input->catalog.pair_globs, &input->catalog.pair_glob_count, text);
-        return true;
-    case CMG_OPTION_MESH_DIR:
-        append(input->mesh_dirs, &input->mesh_dir_count, text);
+    case CMG_OPTION_RATE:
+        return take_rate(option, text, field, error);
+    case CMG_OPTION_LIST:
+        append(*list_of(option, arguments), (int *)((char *)arguments + option->count_field), text);
         return true;
     }
     return false;
@@ -179,6 +188,10 @@ static bool check_operands(const cmg_arguments *arguments, cmg_error *error) {
         return cmg_fail(error, "%s needs an output; use cmg-batch %s", entry->name, entry->usage);
     if (arguments->command == CMG_SHOW && arguments->row < 0)
         return cmg_fail(error, "show needs a row; use cmg-batch %s", entry->usage);
+    if (input->dense && input->sparse)
+        return cmg_fail(error, "--dense does not go with --sparse; give one of them");
+    if (input->batch && input->no_batch)
+        return cmg_fail(error, "--batch does not go with --no-batch; give one of them");
     if (arguments->in_place && arguments->part_count)
         return cmg_fail(error, "--in-place does not go with --part; merge the parts, then run the "
                                "same command with --in-place and without --part");
@@ -194,11 +207,15 @@ static bool start(int argc, char **argv, cmg_arguments *arguments, cmg_error *er
                                  .min_rows = 1};
     cmg_input *input = &arguments->input;
     input->inputs = cmg_allocate((size_t)argc, sizeof(char *), error);
-    input->mesh_dirs = cmg_allocate((size_t)argc, sizeof(char *), error);
-    input->catalog.pair_globs = cmg_allocate((size_t)argc, sizeof(char *), error);
     cmg_bytes line = {0};
-    bool ok = input->inputs && input->mesh_dirs && input->catalog.pair_globs &&
-              cmg_bytes_print(&line, error, "cmg-batch");
+    bool ok = input->inputs && cmg_bytes_print(&line, error, "cmg-batch");
+    for (const cmg_option *option = CMG_OPTIONS; ok && option->name; option++) {
+        if (option->kind != CMG_OPTION_LIST || *list_of(option, arguments))
+            continue;
+        *list_of(option, arguments) =
+            (const char **)cmg_allocate((size_t)argc, sizeof(char *), error);
+        ok = *list_of(option, arguments) != NULL;
+    }
     for (int i = 1; ok && i < argc; i++)
         ok = cmg_bytes_quote(&line, argv[i], error);
     arguments->command_line = line.data;
@@ -226,12 +243,18 @@ bool cmg_parse_arguments(int argc, char **argv, cmg_arguments *arguments, cmg_er
         else if (!take_option(argc, argv, &at, arguments, error))
             return false;
     }
+    arguments->input.part = arguments->part;
+    arguments->input.part_count = arguments->part_count;
     return arguments->help || arguments->version || check_operands(arguments, error);
 }
 
 void cmg_arguments_free(cmg_arguments *arguments) {
     free((void *)arguments->input.inputs);
-    free((void *)arguments->input.mesh_dirs);
-    free((void *)arguments->input.catalog.pair_globs);
+    for (const cmg_option *option = CMG_OPTIONS; option->name; option++) {
+        if (option->kind != CMG_OPTION_LIST)
+            continue;
+        free((void *)*list_of(option, arguments));
+        *list_of(option, arguments) = NULL;
+    }
     free(arguments->command_line);
 }

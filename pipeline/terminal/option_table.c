@@ -57,6 +57,8 @@ enum {
 #define FLAG(member) .kind = CMG_OPTION_FLAG, AT(member)
 #define TEXT(member) .kind = CMG_OPTION_TEXT, AT(member)
 #define LENGTH(member) .kind = CMG_OPTION_LENGTH, AT(member)
+#define LIST(member, count)                                                                        \
+    .kind = CMG_OPTION_LIST, AT(member), .count_field = offsetof(cmg_arguments, count)
 #define CHOICE(member, first) .kind = CMG_OPTION_CHOICE, AT(member), .least = (first)
 #define WHOLE(member, low, high)                                                                   \
     .kind = CMG_OPTION_WHOLE, AT(member), .least = (low), .most = (high)
@@ -70,8 +72,11 @@ const cmg_option CMG_OPTIONS[] = {
      TEXT(input.scene)},
     {"--dataset", "PATH", "the poses within an episode (default: pose or poses)", READING,
      TEXT(input.dataset)},
-    {"--episodes", "GLOB", "keep the episodes whose name, or its last part, matches", READING,
-     TEXT(input.episodes)},
+    {"--episodes", "GLOB", "keep the episodes that match, or mask/NAME; may be repeated", READING,
+     LIST(input.episodes, input.episode_glob_count)},
+    {"--recursive", NULL, "take the shards in subdirectories too", READING, FLAG(input.recursive)},
+    {"--batch", NULL, "the datasets' first axis counts episodes", READING, FLAG(input.batch)},
+    {"--no-batch", NULL, "the datasets' first axis counts rows", READING, FLAG(input.no_batch)},
     {"--quaternion", "wxyz|xyzw", "the order of the stored quaternions", READING,
      CHOICE(input.quaternion, CMG_ORDER_WXYZ)},
     {"--epsilon-on", "X", "gaps below X metres are in the band (default 0.001)", READING,
@@ -81,9 +86,18 @@ const cmg_option CMG_OPTIONS[] = {
     {"--max-gap", "D", "store min(gap, D), which spares the work on far pairs", READING,
      LENGTH(input.catalog.max_gap)},
     {"--pair", "GLOB,GLOB", "label only the body pairs that match; may be repeated", READING,
-     .kind = CMG_OPTION_PAIR},
+     LIST(input.catalog.pair_globs, input.catalog.pair_glob_count)},
     {"--mesh-dir", "DIR", "look here for a model's meshes; may be repeated", READING,
-     .kind = CMG_OPTION_MESH_DIR},
+     LIST(input.mesh_dirs, input.mesh_dir_count)},
+    {"--robot", "FILE", "the robot's model, where it is not found by name", READING,
+     TEXT(input.robot)},
+    {"--skip-missing", NULL, "label the rest where meshes, poses or episodes are missing", READING,
+     FLAG(input.skip_missing)},
+    {"--rate", "HZ", "rows a second, without times (default: the recorder's, or 20)", READING,
+     .kind = CMG_OPTION_RATE, AT(input.rate)},
+    {"--dense", NULL, "store every template's gap (default for one small catalog)", READING,
+     FLAG(input.dense)},
+    {"--sparse", NULL, "store only the pairs that are near", READING, FLAG(input.sparse)},
     {"--candidates", NULL, "store each row's broad-phase pairs", READING, FLAG(candidates)},
     {"--contacts", NULL, "store each touching pair's principal contact", READING, FLAG(contacts)},
     {"--min-contact-length", "X", "a shorter contact is an edge or a vertex (default 0.01)",
@@ -96,7 +110,7 @@ const cmg_option CMG_OPTIONS[] = {
      LABEL | BROADPHASE | MERGE, WHOLE(threads, 1, 1024)},
     {"--isa", "baseline|avx2|avx512|neon", "the instruction set (default: the widest there is)",
      LABEL | BROADPHASE, CHOICE(input.catalog.isa, CMG_ISA_BASELINE)},
-    {"--strict", NULL, "fail on an invalid row or a skipped shape", READING, FLAG(input.strict)},
+    {"--strict", NULL, "fail on an invalid row", READING, FLAG(input.strict)},
     {"--rows", "N", "rows in all (default 100000)", DEMO, WHOLE(rows, 1, 1000000000000)},
     {"--shards", "K", "files to spread them over (default 1)", DEMO, WHOLE(shards, 1, 1000000)},
     {"--seed", "S", "what varies the episodes (default 0)", DEMO, WHOLE(seed, 0, INT64_MAX)},

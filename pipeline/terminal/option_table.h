@@ -18,20 +18,20 @@ typedef enum {
     CMG_OPTION_LENGTH,
     CMG_OPTION_CHOICE,
     CMG_OPTION_PART,
-    CMG_OPTION_PAIR,
-    CMG_OPTION_MESH_DIR
+    CMG_OPTION_RATE,
+    CMG_OPTION_LIST
 } cmg_option_kind;
 
 typedef struct {
     const char *name, *value, *help;
     unsigned commands; /* a bit for each that takes it */
     cmg_option_kind kind;
-    size_t field; /* its offset in cmg_arguments */
+    size_t field, count_field; /* offsets in cmg_arguments; a list has both */
     int64_t least, most;
     const char *letter;
 } cmg_option;
 
-enum { CMG_MAX_OPTIONS = 64 };
+enum { CMG_MAX_OPTIONS = 128 };
 
 /* The last has no name. */
 extern const cmg_option CMG_OPTIONS[];

@@ -82,7 +82,7 @@ bool cmg_inspect_survey(const cmg_input *input, const cmg_survey *survey, cmg_er
     bool ok = cmg_table_finish(&facts, true, error) && print_findings(survey, error);
     if (ok && survey->finding_count == 0) {
         printf("\nNo dataset%s looks like poses: floats with a unit quaternion after x, y and z.\n",
-               input->episodes ? " in a group that --episodes matches" : "");
+               input->episode_glob_count ? " in a group that --episodes matches" : "");
         cmg_table others = {.alignment = "ll"};
         cmg_add_list_facts(&others, "others", &survey->others);
         ok = cmg_table_finish(&others, true, error);

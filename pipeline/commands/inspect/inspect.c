@@ -18,7 +18,8 @@ static bool suggest(const cmg_input *input, const char *option, const char *valu
     bool ok = cmg_bytes_print(&line, error, "  cmg-batch inspect");
     for (int i = 0; ok && i < input->input_count; i++)
         ok = cmg_bytes_quote(&line, input->inputs[i], error);
-    ok = ok && add_option(&line, "--episodes", input->episodes, error);
+    for (int i = 0; ok && i < input->episode_glob_count; i++)
+        ok = add_option(&line, "--episodes", input->episodes[i], error);
     /* A starter scene then stands in for these two. */
     if (ok && strcmp(option, "--write-scene") == 0)
         ok = add_option(&line, "--dataset", input->dataset, error) &&
