@@ -29,6 +29,10 @@ size_t cmg_block_length(const cmg_label_header *header, int64_t block) {
     return (size_t)(left < header->block_rows ? left : header->block_rows);
 }
 
+size_t cmg_rest_of_block(const cmg_label_header *header, int64_t row) {
+    return cmg_block_length(header, row / header->block_rows) - (size_t)(row % header->block_rows);
+}
+
 static void free_arrays(const cmg_label_array *arrays, void *owner) {
     for (const cmg_label_array *array = arrays; array->path; array++) {
         void *field = (char *)owner + array->field;

@@ -18,6 +18,22 @@ const cmg_label_array CMG_TENSORS[CMG_TENSOR_COUNT] = {
     [CMG_FORMATION] = {"formation", CMG_INT32, VECTOR(ROW)},
     [CMG_CONTACT] = {"contact", CMG_INT32, MATRIX(ROW, PAIR)},
     [CMG_CANDIDATE_PAIR] = {"candidate_pair", CMG_INT32, MATRIX(CANDIDATE, SIDE)},
+    [CMG_CANDIDATE_OFFSET] = {"candidate_offset"},
+    [CMG_NEAR_OFFSET] = {"near_offset"},
+    [CMG_NEAR_PAIR] = {"near_pair"},
+    [CMG_NEAR_GAP] = {"near_gap"},
+    [CMG_NEAR_CONTACT] = {"near_contact"},
+    [CMG_TOUCH_OFFSET] = {"touch_offset"},
+    [CMG_TOUCH_PAIR] = {"touch_pair"},
+    [CMG_TOUCH_SHAPE] = {"touch_shape"},
+    [CMG_TOUCH_GAP] = {"touch_gap"},
+    [CMG_TOUCH_POINT] = {"touch_point"},
+    [CMG_TOUCH_NORMAL] = {"touch_normal"},
+    [CMG_TOUCH_SLIP] = {"touch_slip"},
+    [CMG_TOUCH_MODE] = {"touch_mode"},
+    [CMG_HEIGHT_OFFSET] = {"height_offset"},
+    [CMG_HEIGHT_BODY] = {"height_body"},
+    [CMG_HEIGHT] = {"height"},
 };
 
 /* The first four are their axes' coordinates, so they come before the others on those axes. */
