@@ -2,7 +2,9 @@
 #ifndef CMG_CORE_CATALOG_H
 #define CMG_CORE_CATALOG_H
 
-#include "core/scene.h"
+#include <math.h>
+
+#include "core/pairs.h"
 #include "core/text.h"
 
 /* A box's faces come in the order xp xn yp yn zp zn. */
@@ -14,6 +16,7 @@ typedef struct cmg_tile_plan cmg_tile_plan; /* core/kernels/plan.h */
 typedef struct {
     int first_feature, feature_count; /* in cmg_catalog.features */
     int column;                       /* what a NULL cmg_poses.columns stands for */
+    int rank;                         /* its place among the bodies' names, sorted by their bytes */
 } cmg_catalog_body;
 
 typedef struct {
@@ -21,7 +24,7 @@ typedef struct {
     int feature;    /* among its body's; the first of six if split; -1 if it does not collide */
     bool split;     /* a box with a feature for each face */
     float cutoff;   /* the default filled in */
-    cmg_hull *hull; /* of a convex shape */
+    cmg_hull *hull; /* of a convex shape or a height field */
 } cmg_catalog_shape;
 
 typedef struct {
@@ -37,6 +40,8 @@ typedef struct {
 
 struct cmg_catalog {
     cmg_scene *scene;
+    cmg_pair_rule rule;
+    bool sparse; /* it has no pairs, shape pairs or templates listed, nor their names */
     double epsilon_on, epsilon_pen, min_contact_length;
     float max_gap; /* rounded up; INFINITY when unset */
     cmg_isa isa;   /* never CMG_ISA_BEST */
@@ -54,6 +59,16 @@ struct cmg_catalog {
 static inline bool cmg_in_band(float gap, double epsilon_on, double epsilon_pen) {
     return (double)gap >= -epsilon_pen && (double)gap < epsilon_on;
 }
+
+/* A gap below minus this depth sets CMG_ROW_TOO_DEEP. */
+static inline double cmg_too_deep(double epsilon_pen) {
+    return isinf(epsilon_pen) ? 0.01 : epsilon_pen;
+}
+
+/* How many templates a dense catalog would have, or any number above `bound` if it is more. Builds
+ * nothing that is sized by them. -1 with the error filled if the options choose no pairs. */
+int64_t cmg_count_templates(const cmg_scene *scene, const cmg_options *options, int64_t bound,
+                            cmg_error *error);
 
 /* The least float that is not below `value`. */
 float cmg_round_up(double value);

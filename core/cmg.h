@@ -29,9 +29,10 @@ typedef struct {
 enum {
     CMG_MAX_BODIES = 4096,
     CMG_MAX_SHAPES = 65536,
-    CMG_MAX_SHAPE_PAIRS = 4194304,
-    CMG_MAX_TEMPLATES = 1048576,
+    CMG_MAX_SHAPE_PAIRS = 4194304, /* of a dense catalog */
+    CMG_MAX_TEMPLATES = 1048576,   /* likewise */
     CMG_MAX_HULL_VERTICES = 100000,
+    CMG_MAX_HEIGHTS = 16777216,
     CMG_MAX_NAME_BYTES = 255
 };
 
@@ -41,13 +42,15 @@ typedef struct {
 } cmg_pose;
 
 typedef enum {
-    CMG_SPHERE,    /* radius */
-    CMG_BOX,       /* half_extents */
-    CMG_RECTANGLE, /* half_extents[0..1], in its xy plane */
-    CMG_PLANE,     /* the half-space z <= 0 */
-    CMG_CAPSULE,   /* radius, half_length along z */
-    CMG_CYLINDER,  /* radius, half_length along z */
-    CMG_CONVEX,    /* the hull of vertices */
+    CMG_SPHERE,       /* radius */
+    CMG_BOX,          /* half_extents */
+    CMG_RECTANGLE,    /* half_extents[0..1], in its xy plane */
+    CMG_PLANE,        /* the half-space z <= 0 */
+    CMG_CAPSULE,      /* radius, half_length along z */
+    CMG_CYLINDER,     /* radius, half_length along z */
+    CMG_CONVEX,       /* the hull of vertices */
+    CMG_ELLIPSOID,    /* half_extents */
+    CMG_HEIGHT_FIELD, /* heights over half_extents[0..1], solid down to z = -base */
     CMG_SHAPE_TYPE_COUNT
 } cmg_shape_type;
 
@@ -63,6 +66,10 @@ typedef struct {
     int32_t group, world;
     bool collide;
     uint32_t contype, conaffinity; /* MuJoCo's filter, on top of the groups */
+    const double *heights; /* [height_rows, height_columns]: rows rise with y, columns with x */
+    int height_rows, height_columns;
+    double base;
+    const struct cmg_hull *hull; /* NULL; the library's loaders share theirs among scenes */
 } cmg_shape;
 
 typedef enum {
@@ -77,6 +84,11 @@ typedef struct {
     cmg_features features;
     bool fixed; /* `pose` stands in wherever the rows hold none */
     cmg_pose pose;
+    /* Bodies that are fixed to each other share a weld, and are no pair. Nor is a body paired with
+     * those of its parent_weld. 0 means none. */
+    int32_t weld, parent_weld;
+    const char *hand, *object; /* the names of those that it belongs to, or NULL */
+    bool loose;                /* it can fall: it has a free joint, or a pose source of its own */
 } cmg_body;
 
 typedef struct cmg_scene cmg_scene;
@@ -92,7 +104,8 @@ void cmg_scene_free(cmg_scene *scene);
 /* These check and copy what they are given. A shape joins the body that was added last. */
 bool cmg_scene_add_body(cmg_scene *scene, const cmg_body *body, cmg_error *error);
 bool cmg_scene_add_shape(cmg_scene *scene, const cmg_shape *shape, cmg_error *error);
-/* A scene without pairs gets all that the filter allows and that are not fixed on both sides. */
+/* A scene without pairs gets all that the filter and the welds allow and that are not fixed on both
+ * sides. */
 bool cmg_scene_add_pair(cmg_scene *scene, const char *body_a, const char *body_b, cmg_error *error);
 
 /* ---- Catalogs ---- */
@@ -110,14 +123,33 @@ const char *cmg_isa_name(cmg_isa isa);
 bool cmg_isa_available(cmg_isa isa);
 cmg_isa cmg_best_isa(void);
 
+/* A dense catalog lists its pairs and templates, for cmg_label_rows. A sparse one has none listed,
+ * and finds what is near in each row. */
+typedef enum { CMG_DENSE, CMG_SPARSE, CMG_STORAGE_AUTO } cmg_storage;
+
+/* With more templates than this, CMG_STORAGE_AUTO is sparse. */
+enum { CMG_AUTO_DENSE_TEMPLATES = 16384 };
+#define CMG_SPARSE_MAX_GAP 0.005
+
 typedef struct {
-    double epsilon_on, epsilon_pen; /* NaN takes the scene's */
-    double max_gap;                 /* gaps are clipped to it; INFINITY clips none */
+    double epsilon_on, epsilon_pen; /* NaN takes the scene's; a new scene has 0.001 and INFINITY */
+    /* Gaps are clipped to it. INFINITY clips none in a dense catalog; in a sparse one it stands for
+     * CMG_SPARSE_MAX_GAP, or epsilon_on if that is greater. */
+    double max_gap;
     double min_contact_length;
-    const char *const *pair_globs; /* "GLOB,GLOB" each; if any, they replace the scene's pairs */
+    /* "GLOB,GLOB" each; if any, they replace the scene's pairs. Wildcards choose among those that
+     * the welds allow, while two exact names may ask for any. */
+    const char *const *pair_globs;
     int pair_glob_count;
     cmg_isa isa;
     bool band_only; /* clips gaps to epsilon_on, which is all that the band needs */
+    const char *const *no_pair_globs; /* the pairs that they match are taken out */
+    int no_pair_glob_count;
+    /* [exact_pair_count, 2] names of bodies. If any, they are the pairs, in this order, whatever
+     * the scene and the globs say. */
+    const char *const *exact_pairs;
+    int exact_pair_count;
+    cmg_storage storage; /* CMG_DENSE by default */
 } cmg_options;
 
 cmg_options cmg_default_options(void);
@@ -146,6 +178,7 @@ typedef struct {
     const int *columns;
 } cmg_poses;
 
+/* Too deep: some gap is below -epsilon_pen, or below -0.01 when that is infinite. */
 enum { CMG_ROW_INVALID = 1, CMG_ROW_TOO_DEEP = 2 };
 
 typedef struct {

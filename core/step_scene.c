@@ -34,8 +34,10 @@ cmg_scene *cmg_scene_step(cmg_error *error) {
     }
     for (size_t i = 0; ok && i < sizeof PAIRS / sizeof *PAIRS; i++)
         ok = cmg_scene_add_pair_of(scene, PAIRS[i].a, PAIRS[i].b, error);
-    if (ok)
-        return scene;
-    cmg_scene_free(scene);
-    return NULL;
+    if (!ok) {
+        cmg_scene_free(scene);
+        return NULL;
+    }
+    scene->epsilon_pen = 0.01;
+    return scene;
 }

@@ -36,14 +36,17 @@ static cmg_shape_plan plan_shape(const cmg_catalog *catalog, int index) {
     cmg_pose offset = cmg_compose_poses(&shape->offset, &centre);
     plan.offset = cmg_pose_frame(&offset);
     plan.shifted = shape->type == CMG_PLANE || !is_identity(&offset);
-    bool iterated = shape->type == CMG_CYLINDER || shape->type == CMG_CONVEX;
+    bool iterated = plan.core.kind != CMG_CORE_BOX;
     plan.tolerance = (float)(scale * (iterated ? CONVEX_TOLERANCE : TOLERANCE));
     return plan;
 }
 
 static void fill_plan(const cmg_catalog *catalog, cmg_tile_plan *plan) {
-    for (int i = 0; i < catalog->scene->shape_count; i++)
+    for (int i = 0; i < catalog->scene->shape_count; i++) {
         plan->shapes[i] = plan_shape(catalog, i);
+        plan->shapes[i].paired = catalog->sparse && catalog->scene->shapes[i].collide &&
+                                 cmg_may_be_paired(&catalog->rule, catalog->shapes[i].body);
+    }
     for (int i = 0; i < catalog->shape_pair_count; i++) {
         plan->shapes[catalog->shape_pairs[i].a].paired = true;
         plan->shapes[catalog->shape_pairs[i].b].paired = true;
@@ -61,6 +64,7 @@ static void fill_plan(const cmg_catalog *catalog, cmg_tile_plan *plan) {
         body->tolerance = fmaxf(body->tolerance, shape->tolerance);
     }
     plan->band_start = cmg_round_up(-catalog->epsilon_pen);
+    plan->too_deep = cmg_round_up(-cmg_too_deep(catalog->epsilon_pen));
     plan->band_end = cmg_round_up(catalog->epsilon_on);
 }
 

@@ -36,6 +36,7 @@ struct cmg_tile_plan {
     /* The band is band_start <= gap < band_end in float, which picks the same gaps as comparing
      * with the two epsilons in double. */
     float band_start, band_end;
+    float too_deep; /* a gap below it sets CMG_ROW_TOO_DEEP */
 };
 
 /* Every other member of the catalog is set by then. */

@@ -112,7 +112,7 @@ void CMG_PER_ISA(cmg_store_labels)(const tile_lanes *tile, ints candidates,
     unsigned invalid = ~mask_bits(tile->live) & ((1U << rows) - 1);
     while (invalid)
         store_invalid(&out, take_lane(&invalid));
-    ints too_deep = tile->live & (least < out.band_start);
+    ints too_deep = tile->live & (least < plan->too_deep);
     ints status = (too_deep & (int)CMG_ROW_TOO_DEEP) | (~tile->live & (int)CMG_ROW_INVALID);
     for (int row = 0; row < rows; row++) {
         if (labels->status)
