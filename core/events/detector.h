@@ -13,7 +13,7 @@ typedef struct {
     size_t count;
     const uint8_t *status; /* [count]; invalid rows are passed over */
     const double *time;    /* [count]; if NULL, the row's number over `rate` */
-    double rate;
+    double rate;           /* rows a second; above 0 */
 
     const int64_t *touch_offset; /* [count + 1] */
     const int32_t *touch_pair;
@@ -22,7 +22,7 @@ typedef struct {
     const uint8_t *touch_mode;
 
     /* Of the loose bodies. An object that has no height hangs on a joint: it is held only from
-     * opposed sides, and is never lifted. */
+     * opposed sides, and has no support. */
     const int64_t *height_offset; /* [count + 1] */
     const int32_t *height_body;
     const float *height;
@@ -30,7 +30,7 @@ typedef struct {
 
 typedef struct cmg_detector cmg_detector;
 
-/* The cast and pair_body [pair_count, 2] must outlive it. Changes that last under `min_rows` do not
+/* The cast must outlive it. pair_body is [pair_count, 2]. Changes that last under `min_rows` do not
  * count. */
 cmg_detector *cmg_detector_new(const cmg_cast *cast, const int32_t *pair_body, int32_t pair_count,
                                int64_t min_rows, cmg_error *error);

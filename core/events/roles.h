@@ -5,8 +5,8 @@
 #include "core/kinematics/tree.h"
 #include "core/scene.h"
 
-/* Sets `hand`, `object` and `loose` in every body of a whole scene. A body that is neither fixed
- * nor in one of the trees has poses of its own, so it is a loose object. */
+/* Sets `hand`, `object` and `loose` in the bodies of the trees. Any other body is an object if it
+ * is loose. */
 bool cmg_find_roles(cmg_scene *scene, const cmg_tree *const *trees, int tree_count,
                     cmg_error *error);
 

@@ -40,8 +40,8 @@ typedef struct {
     int64_t rows;
     const cmg_event *events; /* by row, then object, then kind */
     size_t event_count;
-    /* By object, then start. An object's spans cover all rows; one that is on a joint and touches
-     * nothing, or that the episode lacks, has none. */
+    /* By object, then start. An object's spans cover all rows; one that is on a joint and that no
+     * hand touches, or that the episode lacks, has none. */
     const cmg_span *spans;
     size_t span_count;
 } cmg_story;

@@ -18,6 +18,7 @@ typedef struct {
     double held_seconds;
     cmg_placings *set_on; /* the commonest first; landings after a drop are not counted */
     size_t set_on_count, set_on_capacity;
+    unsigned kinds_seen; /* in the latest episode, a bit for each */
 } cmg_object_totals;
 
 typedef struct {

@@ -1,0 +1,281 @@
+#include "core/events/detector.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/events/thread.h"
+#include "core/touch/touch.h"
+
+/* A support's normal is within 45 degrees of up. Opposed normals are over 110 degrees apart, as
+ * two of three fingers around an object always are. */
+static const float UPWARD = 0.70710678F, OPPOSED = -0.342F;
+
+/* A hand's push on an object, and the one before it in the row. */
+typedef struct {
+    float direction[3];
+    int32_t previous;
+} pressure;
+
+struct cmg_detector {
+    const cmg_cast *cast;
+    int32_t pair_count;
+    int32_t (*pair_member)[2];
+    cmg_thread *threads; /* by member, up to the last object */
+    cmg_hold *holds;
+    int32_t *active, active_count;
+    pressure *pressures;
+    size_t pressure_count, pressure_capacity;
+    cmg_journal journal;
+    cmg_moment start, now; /* `now.row` is the next row's */
+    double seconds;        /* between the last two rows */
+};
+
+cmg_detector *cmg_detector_new(const cmg_cast *cast, const int32_t *pair_body, int32_t pair_count,
+                               int64_t min_rows, cmg_error *error) {
+    cmg_detector *detector = cmg_allocate(1, sizeof *detector, error);
+    if (!detector)
+        return NULL;
+    size_t hands = (size_t)cast->hand_count, objects = (size_t)cast->object_count;
+    *detector = (cmg_detector){
+        .cast = cast,
+        .pair_count = pair_count,
+        .pair_member = cmg_allocate((size_t)pair_count, sizeof *detector->pair_member, error),
+        .threads = cmg_allocate(hands + objects, sizeof *detector->threads, error),
+        .holds = cmg_allocate(hands * objects, sizeof *detector->holds, error),
+        .active = cmg_allocate(objects, sizeof *detector->active, error),
+        .journal = {.min_rows = min_rows, .hand_count = cast->hand_count}};
+    bool ok = detector->pair_member && detector->threads && detector->holds && detector->active &&
+              (min_rows > 0 || cmg_fail(error, "a change must last for 1 row or more"));
+    for (size_t i = 0; ok && i < objects; i++)
+        detector->threads[hands + i] =
+            (cmg_thread){.object = (int32_t)(hands + i), .holds = detector->holds + i * hands};
+    for (size_t i = 0; ok && i < 2 * (size_t)pair_count; i++) {
+        ok =
+            (uint32_t)pair_body[i] < (uint32_t)cast->body_count ||
+            cmg_fail(error, "pair %zu names body %d, of %d", i / 2, pair_body[i], cast->body_count);
+        if (ok)
+            detector->pair_member[i / 2][i % 2] = cast->body_member[pair_body[i]];
+    }
+    if (ok)
+        return detector;
+    cmg_detector_free(detector);
+    return NULL;
+}
+
+void cmg_detector_free(cmg_detector *detector) {
+    if (!detector)
+        return;
+    free(detector->pair_member);
+    free(detector->threads);
+    free(detector->holds);
+    free(detector->active);
+    free(detector->pressures);
+    free(detector->journal.events);
+    free(detector->journal.spans);
+    free(detector);
+}
+
+static cmg_thread *wake(cmg_detector *detector, int32_t object, float height) {
+    cmg_thread *thread = &detector->threads[object];
+    if (!thread->active) {
+        cmg_moment start = {0, detector->start.time, height, height};
+        cmg_thread_begin(thread, &start, &detector->journal);
+        detector->active[detector->active_count++] = object;
+    }
+    return thread;
+}
+
+/* The first of an object's bodies gives its height. */
+static bool feel_heights(cmg_detector *detector, const int32_t *bodies, const float *heights,
+                         size_t count, cmg_error *error) {
+    const cmg_cast *cast = detector->cast;
+    for (size_t i = 0; i < count; i++) {
+        if ((uint32_t)bodies[i] >= (uint32_t)cast->body_count)
+            return cmg_fail(error, "a height names body %d, of %d", bodies[i], cast->body_count);
+        int32_t member = cast->body_member[bodies[i]];
+        if (!cmg_is_object(cast, member))
+            continue;
+        cmg_thread *thread = wake(detector, member, heights[i]);
+        if (thread->height_row == detector->now.row)
+            continue;
+        thread->height_row = detector->now.row;
+        thread->loose = true;
+        thread->now.height_before = thread->now.height;
+        thread->now.height = heights[i];
+    }
+    return true;
+}
+
+/* A touch as one of its two bodies feels it. */
+typedef struct {
+    int32_t other;
+    float direction[3], slip;
+    cmg_motion motion;
+} push;
+
+static void feel_hand(cmg_detector *detector, cmg_thread *thread, const push *felt) {
+    cmg_hand_feel *feel = &thread->holds[felt->other].feel;
+    const float *to = felt->direction;
+    for (int32_t i = feel->last_normal; i >= 0 && !feel->opposed;
+         i = detector->pressures[i].previous) {
+        const float *earlier = detector->pressures[i].direction;
+        feel->opposed = to[0] * earlier[0] + to[1] * earlier[1] + to[2] * earlier[2] < OPPOSED;
+    }
+    detector->pressures[detector->pressure_count] =
+        (pressure){{to[0], to[1], to[2]}, feel->last_normal};
+    feel->last_normal = (int32_t)detector->pressure_count++;
+    feel->bears |= to[2] >= UPWARD;
+    if (felt->motion < feel->motion)
+        feel->motion = felt->motion;
+    if (felt->slip < feel->slip)
+        feel->slip = felt->slip;
+    thread->feel.hand = true;
+}
+
+/* Of several supports it keeps the one that it had, or else takes an object before furniture. */
+static void feel_other(const cmg_cast *cast, cmg_thread *thread, const push *felt) {
+    cmg_feel *feel = &thread->feel;
+    feel->other = true;
+    feel->stirred |= felt->motion == CMG_TURNING || felt->motion == CMG_SLIPPING;
+    if (!(felt->direction[2] >= UPWARD))
+        return;
+    float rank = felt->direction[2] + (float)cmg_is_object(cast, felt->other) +
+                 2 * (float)(felt->other == thread->support.value);
+    if (rank > feel->support_rank) {
+        feel->support = felt->other;
+        feel->support_rank = rank;
+    }
+    if (felt->motion < feel->motion)
+        feel->motion = felt->motion;
+}
+
+static cmg_motion motion_of(uint8_t mode) {
+    static const cmg_motion MOTIONS[] = {
+        [CMG_STICKING] = CMG_STUCK, [CMG_SLIDING] = CMG_SLIPPING, [CMG_ROLLING] = CMG_TURNING};
+    return mode < sizeof MOTIONS / sizeof *MOTIONS ? MOTIONS[mode] : CMG_UNTOLD;
+}
+
+static bool feel_touches(cmg_detector *detector, const cmg_event_rows *rows, size_t first,
+                         size_t end, cmg_error *error) {
+    const cmg_cast *cast = detector->cast;
+    detector->pressure_count = 0;
+    if (end - first > detector->pressure_capacity &&
+        !cmg_reserve((void *)&detector->pressures, &detector->pressure_capacity, end - first,
+                     sizeof(pressure), error))
+        return false;
+    for (size_t i = first; i < end; i++) {
+        int32_t pair = rows->touch_pair[i];
+        if ((uint32_t)pair >= (uint32_t)detector->pair_count)
+            return cmg_fail(error, "a touch names pair %d, of %d", pair, detector->pair_count);
+        for (int side = 0; side < 2; side++) {
+            int32_t member = detector->pair_member[pair][side],
+                    other = detector->pair_member[pair][!side];
+            if (!cmg_is_object(cast, member) || member == other)
+                continue;
+            cmg_thread *thread = &detector->threads[member];
+            if (!cmg_is_hand(cast, other) && !(thread->active && thread->loose))
+                continue;
+            const float *normal = rows->touch_normal + 3 * i, sign = side ? -1.0F : 1.0F;
+            push felt = {other,
+                         {sign * normal[0], sign * normal[1], sign * normal[2]},
+                         rows->touch_slip[i],
+                         motion_of(rows->touch_mode[i])};
+            if (cmg_is_hand(cast, other))
+                feel_hand(detector, wake(detector, member, 0), &felt);
+            else
+                feel_other(cast, thread, &felt);
+        }
+    }
+    return true;
+}
+
+static cmg_thread *thread_now(cmg_detector *detector, int32_t index) {
+    cmg_thread *thread = &detector->threads[detector->active[index]];
+    thread->now.row = detector->now.row;
+    thread->now.time = detector->now.time;
+    return thread;
+}
+
+static bool take_row(cmg_detector *detector, const cmg_event_rows *rows, size_t row,
+                     cmg_error *error) {
+    const int64_t *touches = rows->touch_offset, *heights = rows->height_offset;
+    size_t first_height = (size_t)(heights[row] - heights[0]);
+    if (!feel_heights(detector, rows->height_body + first_height, rows->height + first_height,
+                      (size_t)(heights[row + 1] - heights[row]), error) ||
+        !feel_touches(detector, rows, (size_t)(touches[row] - touches[0]),
+                      (size_t)(touches[row + 1] - touches[0]), error))
+        return false;
+    for (int32_t i = 0; i < detector->active_count; i++)
+        cmg_thread_step(thread_now(detector, i), detector->seconds, &detector->journal);
+    return true;
+}
+
+static bool check_journal(const cmg_detector *detector, cmg_error *error) {
+    if (detector->journal.failed)
+        *error = detector->journal.error;
+    return !detector->journal.failed;
+}
+
+static bool check_offsets(const int64_t *offsets, size_t rows, cmg_error *error) {
+    for (size_t row = 0; row < rows; row++)
+        if (offsets[row + 1] < offsets[row])
+            return cmg_fail(error, "the offsets fall after row %zu", row);
+    return true;
+}
+
+static void forget_story(cmg_detector *detector) {
+    if (detector->now.row == 0)
+        detector->journal.event_count = detector->journal.span_count = 0;
+}
+
+bool cmg_detector_feed(cmg_detector *detector, const cmg_event_rows *rows, cmg_error *error) {
+    if (!check_offsets(rows->touch_offset, rows->count, error) ||
+        !check_offsets(rows->height_offset, rows->count, error))
+        return false;
+    forget_story(detector);
+    cmg_moment *now = &detector->now;
+    for (size_t row = 0; row < rows->count; row++, now->row++) {
+        double time = rows->time ? rows->time[row] : NAN;
+        if (!isfinite(time))
+            time = (double)now->row / rows->rate;
+        if (now->row == 0)
+            detector->start.time = time;
+        detector->seconds = now->row > 0 && time > now->time ? time - now->time : 1 / rows->rate;
+        now->time = time;
+        if (!(rows->status[row] & CMG_ROW_INVALID) && !take_row(detector, rows, row, error))
+            return false;
+    }
+    return check_journal(detector, error);
+}
+
+static int compare(int64_t a, int64_t b) {
+    return (a > b) - (a < b);
+}
+
+static int compare_events(const void *first, const void *second) {
+    const cmg_event *a = first, *b = second;
+    return 8 * compare(a->row, b->row) + 4 * compare(a->object, b->object) +
+           2 * compare(a->kind, b->kind) + compare(a->other, b->other);
+}
+
+static int compare_spans(const void *first, const void *second) {
+    const cmg_span *a = first, *b = second;
+    return 2 * compare(a->object, b->object) + compare(a->start, b->start);
+}
+
+bool cmg_detector_finish(cmg_detector *detector, cmg_story *story, cmg_error *error) {
+    cmg_journal *journal = &detector->journal;
+    forget_story(detector);
+    detector->now.time += detector->seconds;
+    for (int32_t i = 0; i < detector->active_count; i++)
+        cmg_thread_end(thread_now(detector, i), journal);
+    if (journal->event_count > 1)
+        qsort(journal->events, journal->event_count, sizeof *journal->events, compare_events);
+    if (journal->span_count > 1)
+        qsort(journal->spans, journal->span_count, sizeof *journal->spans, compare_spans);
+    *story = (cmg_story){detector->now.row, journal->events, journal->event_count, journal->spans,
+                         journal->span_count};
+    detector->active_count = 0;
+    detector->now.row = 0;
+    return check_journal(detector, error);
+}

@@ -1,0 +1,280 @@
+#include "core/events/thread.h"
+
+#include <math.h>
+
+#include "core/touch/touch.h"
+
+/* In metres: the fall that makes a drop, the slide that makes a slip, and the least fall of all. */
+static const float DROP_HEIGHT = 0.05F, SLIP_DISTANCE = 0.005F, FALL_HEIGHT = 0.001F;
+
+static const cmg_feel NO_FEEL = {.support = -1, .motion = CMG_UNTOUCHED};
+static const cmg_hand_feel NO_HAND = {.motion = CMG_UNTOUCHED, .slip = INFINITY, .last_normal = -1};
+
+void cmg_thread_begin(cmg_thread *thread, const cmg_moment *start, const cmg_journal *journal) {
+    *thread = (cmg_thread){
+        .object = thread->object,
+        .active = true,
+        .feel = NO_FEEL,
+        .holds = thread->holds,
+        .now = *start,
+        .height_row = -1,
+        .support.value = -1,
+        .motion.value = CMG_UNTOUCHED,
+        .stood_on = -1,
+        .lowest = INFINITY,
+        .span = {.object = thread->object, .hand = -1, .support = -1, .mode = CMG_MODE_UNKNOWN},
+        .span_start = *start};
+    for (int32_t hand = 0; hand < journal->hand_count; hand++)
+        thread->holds[hand] = (cmg_hold){.feel = NO_HAND, .taken = -1};
+}
+
+static void record(cmg_journal *journal, cmg_event event) {
+    journal->failed =
+        journal->failed || !cmg_reserve((void *)&journal->events, &journal->event_capacity,
+                                        journal->event_count + 1, sizeof event, &journal->error);
+    if (!journal->failed)
+        journal->events[journal->event_count++] = event;
+}
+
+static cmg_event event_at(const cmg_thread *thread, const cmg_moment *at, cmg_event_kind kind,
+                          int32_t other) {
+    return (cmg_event){at->row, at->time, (int32_t)kind, thread->object, other};
+}
+
+static void close_span(cmg_thread *thread, const cmg_moment *at, cmg_journal *journal) {
+    cmg_span span = thread->span;
+    span.stop = at->row;
+    span.seconds = at->time - thread->span_start.time;
+    span.falling = span.hand < 0 && span.support < 0 &&
+                   thread->span_start.height_before - at->height > FALL_HEIGHT;
+    journal->failed =
+        journal->failed || !cmg_reserve((void *)&journal->spans, &journal->span_capacity,
+                                        journal->span_count + 1, sizeof span, &journal->error);
+    if (!journal->failed)
+        journal->spans[journal->span_count++] = span;
+}
+
+/* Gives the open span another state from `at`. */
+static void change_span(cmg_thread *thread, const cmg_moment *at, cmg_span next,
+                        cmg_journal *journal) {
+    const cmg_span *open = &thread->span;
+    if (next.hand == open->hand && next.support == open->support && next.mode == open->mode)
+        return;
+    if (at->row > open->start) {
+        close_span(thread, at, journal);
+        thread->span_start = *at;
+        next.start = at->row;
+    }
+    thread->span = next;
+}
+
+/* The hand that took it last, or -1. */
+static int32_t holder(const cmg_thread *thread, int32_t hand_count) {
+    int32_t last = -1;
+    for (int32_t hand = 0; hand < hand_count; hand++)
+        if (thread->holds[hand].taken > (last < 0 ? -1 : thread->holds[last].taken))
+            last = hand;
+    return last;
+}
+
+static bool is_gripped(const cmg_thread *thread, int32_t hand_count) {
+    for (int32_t hand = 0; hand < hand_count; hand++)
+        if (thread->holds[hand].grip.value)
+            return true;
+    return false;
+}
+
+static bool has_fallen(const cmg_thread *thread) {
+    return thread->handled.since.height_before - thread->lowest > DROP_HEIGHT;
+}
+
+static void release(cmg_thread *thread, int32_t hand, const cmg_moment *at, cmg_journal *journal) {
+    thread->holds[hand].taken = -1;
+    record(journal, event_at(thread, at, CMG_RELEASE, hand));
+    cmg_span next = thread->span;
+    next.hand = holder(thread, journal->hand_count);
+    change_span(thread, at, next, journal);
+    if (thread->lifted && !thread->handled.value) {
+        thread->let_fall = event_at(thread, at, CMG_DROP, hand);
+        thread->may_drop = true;
+    }
+}
+
+/* In mid-air it stays held while the hand touches it, and if the hand finds it again before it has
+ * fallen far or met anything else. */
+static void find_releases(cmg_thread *thread, const cmg_moment *at, bool ending,
+                          cmg_journal *journal) {
+    bool borne =
+        !thread->loose || thread->supported.value || is_gripped(thread, journal->hand_count);
+    bool gone = borne || ending || thread->touches_other.value ||
+                (!thread->handled.value && has_fallen(thread));
+    thread->letting_go = false;
+    for (int32_t hand = 0; hand < journal->hand_count; hand++) {
+        const cmg_hold *hold = &thread->holds[hand];
+        if (hold->taken < 0 || hold->grip.value)
+            continue;
+        if (hold->touch.value ? borne : gone)
+            release(thread, hand, hold->touch.value ? at : &hold->touch.since, journal);
+        else
+            thread->letting_go |= !hold->touch.value;
+    }
+    if (thread->may_drop && !thread->handled.value && has_fallen(thread)) {
+        record(journal, thread->let_fall);
+        thread->may_drop = false;
+    }
+    thread->may_drop = thread->may_drop && !borne;
+}
+
+static void find_grasps(cmg_thread *thread, const cmg_moment *at, cmg_journal *journal) {
+    for (int32_t hand = 0; hand < journal->hand_count; hand++) {
+        cmg_hold *hold = &thread->holds[hand];
+        if (hold->grip.value && hold->taken < 0) {
+            hold->taken = at->row;
+            record(journal, event_at(thread, at, CMG_GRASP, hand));
+        }
+        hold->was_held |= hold->taken >= 0 && hold->touch.value;
+    }
+}
+
+/* An object that starts in a hand was lifted from nothing, but can be placed. */
+static void find_carrying(cmg_thread *thread, const cmg_moment *at, cmg_journal *journal) {
+    if (thread->supported.value) {
+        thread->stood_on = thread->support.value;
+        if (thread->lifted)
+            record(journal, event_at(thread, at, CMG_PLACE, thread->stood_on));
+        thread->lifted = false;
+    } else if (thread->loose && !thread->lifted && thread->handled.value &&
+               holder(thread, journal->hand_count) >= 0) {
+        thread->lifted = true;
+        if (thread->stood_on >= 0)
+            record(journal, event_at(thread, at, CMG_LIFT, thread->stood_on));
+    }
+}
+
+/* Draws the consequences of the steady values that changed at `at`. */
+static void follow(cmg_thread *thread, const cmg_moment *at, cmg_journal *journal) {
+    static const uint8_t MODES[] = {CMG_STICKING, CMG_ROLLING, CMG_SLIDING, CMG_MODE_UNKNOWN,
+                                    CMG_MODE_UNKNOWN};
+    find_releases(thread, at, false, journal);
+    find_grasps(thread, at, journal);
+    find_carrying(thread, at, journal);
+    cmg_span next = thread->span;
+    next.hand = holder(thread, journal->hand_count);
+    next.support = thread->supported.value ? thread->support.value : -1;
+    next.mode = MODES[thread->motion.value];
+    change_span(thread, at, next, journal);
+}
+
+static void end_touch(cmg_thread *thread, int32_t hand, cmg_journal *journal) {
+    cmg_hold *hold = &thread->holds[hand];
+    if (hold->moved && !hold->was_held)
+        record(journal, event_at(thread, &hold->touched, CMG_PUSH, hand));
+    hold->was_held = false;
+}
+
+/* A table may have poses of its own and touch nothing but a hand, and is not held for that. */
+static bool feels_grip(const cmg_thread *thread, const cmg_hand_feel *hand) {
+    if (hand->opposed || !thread->loose || hand->motion == CMG_UNTOUCHED)
+        return hand->opposed;
+    return hand->bears ? thread->feel.support < 0 : !thread->feel.other && thread->has_moved;
+}
+
+/* What the hands together do to it in this row. */
+typedef struct {
+    const cmg_moment *changed; /* when some steady value did, or NULL */
+    int32_t hand;              /* one that has it, or -1 */
+} handling;
+
+static handling see_hands(cmg_thread *thread, cmg_journal *journal) {
+    handling result = {NULL, -1};
+    for (int32_t hand = 0; hand < journal->hand_count; hand++) {
+        cmg_hold *hold = &thread->holds[hand];
+        bool touch = hold->feel.motion != CMG_UNTOUCHED, grip = feels_grip(thread, &hold->feel);
+        if (grip || (touch && thread->lifted && result.hand < 0))
+            result.hand = hand;
+        if (cmg_steady_see(&hold->grip, grip, &thread->now, journal->min_rows))
+            result.changed = &hold->grip.since;
+        if (cmg_steady_see(&hold->touch, touch, &thread->now, journal->min_rows)) {
+            result.changed = &hold->touch.since;
+            if (touch)
+                hold->touched = hold->touch.since;
+            else
+                end_touch(thread, hand, journal);
+        }
+        hold->moved = touch ? hold->moved || thread->feel.stirred || !thread->loose
+                            : hold->moved && hold->touch.value;
+    }
+    return result;
+}
+
+static void follow_slip(cmg_thread *thread, int32_t hand, double seconds, cmg_journal *journal) {
+    const cmg_hand_feel *feel = hand >= 0 ? &thread->holds[hand].feel : &NO_HAND;
+    if (feel->motion != CMG_SLIPPING || !thread->lifted || thread->feel.support >= 0) {
+        if (thread->motion.value != CMG_SLIPPING || !thread->lifted)
+            thread->slipped = 0;
+        return;
+    }
+    if (thread->slipped == 0)
+        thread->slip_start = thread->now;
+    if (thread->slipped >= 0)
+        thread->slipped += feel->slip * seconds;
+    if (thread->slipped >= SLIP_DISTANCE && thread->motion.value == CMG_SLIPPING) {
+        record(journal, event_at(thread, &thread->slip_start, CMG_SLIP, hand));
+        thread->slipped = -1;
+    }
+}
+
+/* A fall ends in the first row with a support. */
+static void follow_height(cmg_thread *thread) {
+    const cmg_moment *now = &thread->now;
+    if (thread->feel.hand && thread->handled.value)
+        thread->lowest = INFINITY;
+    else if (!thread->felt_support && now->height < thread->lowest)
+        thread->lowest = now->height;
+    thread->felt_support = thread->feel.support >= 0;
+    thread->has_moved |= thread->felt_support || now->height != now->height_before;
+}
+
+void cmg_thread_step(cmg_thread *thread, double seconds, cmg_journal *journal) {
+    const cmg_feel *feel = &thread->feel;
+    const cmg_moment *now = &thread->now;
+    int64_t rows = journal->min_rows;
+    follow_height(thread);
+    handling hands = see_hands(thread, journal);
+    const cmg_moment *changed = hands.changed;
+    if (cmg_steady_see(&thread->handled, feel->hand, now, rows))
+        changed = &thread->handled.since;
+    if (cmg_steady_see(&thread->touches_other, feel->other, now, rows))
+        changed = &thread->touches_other.since;
+    if (cmg_steady_see(&thread->supported, feel->support >= 0, now, rows)) {
+        changed = &thread->supported.since;
+        thread->support = (cmg_steady){.value = feel->support};
+    }
+    bool rests = feel->support >= 0 && thread->supported.value;
+    if (cmg_steady_see(&thread->support, rests ? feel->support : thread->support.value, now, rows))
+        changed = &thread->support.since;
+    cmg_motion motion = hands.hand >= 0 ? thread->holds[hands.hand].feel.motion : feel->motion;
+    if (cmg_steady_see(&thread->motion,
+                       motion == CMG_UNTOLD ? thread->motion.value : (int32_t)motion, now, rows))
+        changed = &thread->motion.since;
+
+    if (changed)
+        follow(thread, changed, journal);
+    else if (thread->letting_go || thread->may_drop)
+        find_releases(thread, now, false, journal);
+    follow_slip(thread, hands.hand, seconds, journal);
+
+    for (int32_t hand = 0; feel->hand && hand < journal->hand_count; hand++)
+        thread->holds[hand].feel = NO_HAND;
+    thread->feel = NO_FEEL;
+}
+
+void cmg_thread_end(cmg_thread *thread, cmg_journal *journal) {
+    if (thread->letting_go)
+        find_releases(thread, &thread->now, true, journal);
+    for (int32_t hand = 0; hand < journal->hand_count; hand++)
+        if (thread->holds[hand].touch.value)
+            end_touch(thread, hand, journal);
+    close_span(thread, &thread->now, journal);
+    thread->active = false;
+}

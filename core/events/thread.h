@@ -1,0 +1,78 @@
+/* One object's thread of a story: from what it feels in each row to its events and spans. */
+#ifndef CMG_CORE_EVENTS_THREAD_H
+#define CMG_CORE_EVENTS_THREAD_H
+
+#include "core/events/steady.h"
+#include "core/events/story.h"
+
+/* Of several touches, the mode that moves least stands for all. */
+typedef enum { CMG_STUCK, CMG_TURNING, CMG_SLIPPING, CMG_UNTOLD, CMG_UNTOUCHED } cmg_motion;
+
+/* What an object feels of one hand in a row. */
+typedef struct {
+    bool opposed, bears; /* it is pressed from opposed sides; from below */
+    cmg_motion motion;
+    float slip;
+    int32_t last_normal; /* for the detector, which chains them */
+} cmg_hand_feel;
+
+/* And of everything else. */
+typedef struct {
+    bool hand, other, stirred; /* it touches a hand; something else; and moves against that */
+    int32_t support;
+    float support_rank;
+    cmg_motion motion; /* against its supports */
+} cmg_feel;
+
+/* Between an object and one hand. */
+typedef struct {
+    cmg_hand_feel feel;
+    cmg_steady touch, grip;
+    cmg_moment touched;   /* when the present touch began */
+    int64_t taken;        /* the row of its grasp, or -1 while it is not held */
+    bool was_held, moved; /* during the present touch */
+} cmg_hold;
+
+/* Where the threads of an episode put their results. */
+typedef struct {
+    int64_t min_rows;
+    int32_t hand_count;
+    cmg_event *events;
+    cmg_span *spans;
+    size_t event_count, event_capacity, span_count, span_capacity;
+    bool failed;
+    cmg_error error;
+} cmg_journal;
+
+typedef struct {
+    int32_t object;
+    bool active, loose;
+    cmg_feel feel;
+    cmg_hold *holds; /* [hand_count] */
+    cmg_moment now;
+    int64_t height_row; /* the last row that gave its height */
+
+    cmg_steady supported, support, handled, touches_other, motion;
+    bool felt_support; /* in the row before */
+    bool has_moved, lifted;
+    int32_t stood_on;
+
+    float lowest;       /* since the hands last touched it */
+    cmg_event let_fall; /* a release in mid-air, while it may yet prove a drop */
+    bool may_drop, letting_go;
+
+    cmg_moment slip_start;
+    double slipped; /* metres; negative once it is told */
+
+    cmg_span span; /* the open one */
+    cmg_moment span_start;
+} cmg_thread;
+
+/* `start` is the episode's first row. */
+void cmg_thread_begin(cmg_thread *thread, const cmg_moment *start, const cmg_journal *journal);
+/* Takes the feels of the row `now`, which lasts about `seconds`, and clears them. */
+void cmg_thread_step(cmg_thread *thread, double seconds, cmg_journal *journal);
+/* `now` is the row after the last. */
+void cmg_thread_end(cmg_thread *thread, cmg_journal *journal);
+
+#endif
