@@ -16,7 +16,6 @@ static const char GENERATOR[] = "cmg-batch demo";
 
 struct cmg_demo_file {
     const char *name;
-    int bodies;
     hid_t file, data, group_creation;
 };
 
@@ -35,7 +34,8 @@ static bool cap_metadata_cache(hid_t access) {
 }
 
 /* Without times in the file, the same seed gives the same bytes. */
-static bool create(cmg_demo_file *file, const char *path, cmg_error *error) {
+static bool create(cmg_demo_file *file, const char *path, const cmg_demo_outline *outline,
+                   cmg_error *error) {
     hid_t access = cmg_h5_file_access();
     hid_t creation = H5Pcreate(H5P_FILE_CREATE);
     file->group_creation = H5Pcreate(H5P_GROUP_CREATE);
@@ -44,19 +44,25 @@ static bool create(cmg_demo_file *file, const char *path, cmg_error *error) {
         cap_metadata_cache(access) && H5Pset_obj_track_times(creation, false) >= 0 &&
         H5Pset_obj_track_times(file->group_creation, false) >= 0)
         file->file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
-    if (file->file >= 0 && cmg_h5_put_text_attribute(file->file, "scene", cmg_step_scene_text()) &&
+    if (file->file >= 0 &&
+        (outline->env_args ||
+         cmg_h5_put_text_attribute(file->file, "scene", cmg_step_scene_text())) &&
         cmg_h5_put_text_attribute(file->file, "generator", GENERATOR))
         file->data = H5Gcreate2(file->file, "data", H5P_DEFAULT, file->group_creation, H5P_DEFAULT);
-    bool ok = file->data >= 0 || fail_writing(file, error);
+    bool ok = file->data >= 0;
+    if (ok && outline->env_args)
+        ok = cmg_h5_put_text_attribute(file->data, "env_args", outline->env_args) &&
+             cmg_h5_put_attribute(file->data, "total", H5T_NATIVE_INT64, &outline->rows);
+    ok = ok || fail_writing(file, error);
     cmg_h5_close(creation);
     cmg_h5_close(access);
     return ok;
 }
 
 /* Only the values are counted, so the finished file is never shorter than this. */
-static bool reserve(const cmg_demo_file *file, const char *path, int64_t rows, cmg_error *error) {
-    double row_bytes = file->bodies * 7.0 * sizeof(float) + sizeof(double);
-    int64_t size = (int64_t)fmin((double)rows * row_bytes, 0x1p62);
+static bool reserve(const cmg_demo_file *file, const char *path, const cmg_demo_outline *outline,
+                    cmg_error *error) {
+    int64_t size = (int64_t)fmin((double)outline->rows * (double)outline->row_bytes, 0x1p62);
     int fd = open(path, O_WRONLY | O_CLOEXEC);
     if (fd < 0)
         return cmg_fail_write(file->name, errno, error);
@@ -65,26 +71,47 @@ static bool reserve(const cmg_demo_file *file, const char *path, int64_t rows, c
     return ok && (closed || cmg_fail_write(file->name, errno, error));
 }
 
-cmg_demo_file *cmg_demo_file_create(const char *path, const char *name, int bodies, int64_t rows,
-                                    cmg_error *error) {
+cmg_demo_file *cmg_demo_file_create(const char *path, const char *name,
+                                    const cmg_demo_outline *outline, cmg_error *error) {
     cmg_demo_file *file = cmg_allocate(1, sizeof *file, error);
     if (!file)
         return NULL;
-    *file = (cmg_demo_file){name, bodies, H5I_INVALID_HID, H5I_INVALID_HID, H5I_INVALID_HID};
-    if (create(file, path, error) && reserve(file, path, rows, error))
+    *file = (cmg_demo_file){name, H5I_INVALID_HID, H5I_INVALID_HID, H5I_INVALID_HID};
+    if (create(file, path, outline, error) && reserve(file, path, outline, error))
         return file;
     cmg_demo_file_close(file, false, error);
     return NULL;
 }
 
-bool cmg_demo_file_add(cmg_demo_file *file, int64_t number, size_t rows, const float *poses,
-                       const double *time, cmg_error *error) {
+static hid_t add_group(const cmg_demo_file *file, int64_t number) {
     char name[32];
     snprintf(name, sizeof name, "demo_%" PRId64, number);
-    hsize_t shape[] = {rows, (hsize_t)file->bodies, 7};
-    hid_t group = H5Gcreate2(file->data, name, H5P_DEFAULT, file->group_creation, H5P_DEFAULT);
-    bool ok = (group >= 0 && cmg_h5_put(group, "pose", H5T_NATIVE_FLOAT, 3, shape, poses) &&
-               cmg_h5_put(group, "time", H5T_NATIVE_DOUBLE, 1, shape, time)) ||
+    return H5Gcreate2(file->data, name, H5P_DEFAULT, file->group_creation, H5P_DEFAULT);
+}
+
+bool cmg_demo_file_add_poses(cmg_demo_file *file, int64_t number, const cmg_demo_poses *episode,
+                             cmg_error *error) {
+    hsize_t shape[] = {episode->rows, episode->bodies, 7};
+    hid_t group = add_group(file, number);
+    bool ok =
+        (group >= 0 && cmg_h5_put(group, "pose", H5T_NATIVE_FLOAT, 3, shape, episode->poses) &&
+         cmg_h5_put(group, "time", H5T_NATIVE_DOUBLE, 1, shape, episode->time)) ||
+        fail_writing(file, error);
+    cmg_h5_close(group);
+    return ok;
+}
+
+bool cmg_demo_file_add_states(cmg_demo_file *file, int64_t number, const cmg_demo_states *episode,
+                              cmg_error *error) {
+    hsize_t states[] = {episode->rows, episode->state_width};
+    hsize_t actions[] = {episode->rows, episode->action_width};
+    int64_t samples = (int64_t)episode->rows;
+    hid_t group = add_group(file, number);
+    bool ok = (group >= 0 && cmg_h5_put_text_attribute(group, "model_file", episode->model) &&
+               cmg_h5_put_text_attribute(group, "fault", episode->fault) &&
+               cmg_h5_put_attribute(group, "num_samples", H5T_NATIVE_INT64, &samples) &&
+               cmg_h5_put(group, "states", H5T_NATIVE_DOUBLE, 2, states, episode->states) &&
+               cmg_h5_put(group, "actions", H5T_NATIVE_DOUBLE, 2, actions, episode->actions)) ||
               fail_writing(file, error);
     cmg_h5_close(group);
     return ok;

@@ -1,4 +1,4 @@
-/* Writing a dataset of poses, an episode at a time. */
+/* Writing a dataset of poses or of MuJoCo states, an episode at a time. */
 #ifndef CMG_IO_DEMO_FILE_H
 #define CMG_IO_DEMO_FILE_H
 
@@ -6,14 +6,34 @@
 
 typedef struct cmg_demo_file cmg_demo_file;
 
-/* Creates `path` with the step scene embedded, and reserves room for the rows. Messages call the
- * file `name`, which must outlive it. */
-cmg_demo_file *cmg_demo_file_create(const char *path, const char *name, int bodies, int64_t rows,
-                                    cmg_error *error);
+typedef struct {
+    int64_t rows;
+    size_t row_bytes;
+    const char *env_args; /* for robosuite's layout; with NULL, the step scene is embedded */
+} cmg_demo_outline;
 
-/* Adds the group /data/demo_<number>, with poses [rows, bodies, 7] and time [rows]. */
-bool cmg_demo_file_add(cmg_demo_file *file, int64_t number, size_t rows, const float *poses,
-                       const double *time, cmg_error *error);
+/* Creates `path` and reserves room for the rows. Messages call the file `name`, which must outlive
+ * it. */
+cmg_demo_file *cmg_demo_file_create(const char *path, const char *name,
+                                    const cmg_demo_outline *outline, cmg_error *error);
+
+typedef struct {
+    size_t rows, bodies;
+    const float *poses; /* [rows, bodies, 7] */
+    const double *time;
+} cmg_demo_poses;
+
+typedef struct {
+    size_t rows, state_width, action_width;
+    const double *states, *actions;
+    const char *model, *fault;
+} cmg_demo_states;
+
+/* Each adds the group /data/demo_<number>. */
+bool cmg_demo_file_add_poses(cmg_demo_file *file, int64_t number, const cmg_demo_poses *episode,
+                             cmg_error *error);
+bool cmg_demo_file_add_states(cmg_demo_file *file, int64_t number, const cmg_demo_states *episode,
+                              cmg_error *error);
 
 /* True if `ok` is and everything was written. */
 bool cmg_demo_file_close(cmg_demo_file *file, bool ok, cmg_error *error);

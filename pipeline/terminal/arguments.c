@@ -200,7 +200,6 @@ static bool check_operands(const cmg_arguments *arguments, cmg_error *error) {
 
 static bool start(int argc, char **argv, cmg_arguments *arguments, cmg_error *error) {
     *arguments = (cmg_arguments){.input.catalog = cmg_default_options(),
-                                 .rows = 100000,
                                  .shards = 1,
                                  .row = -1,
                                  .epsilon_off = NAN,

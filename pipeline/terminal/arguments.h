@@ -17,6 +17,8 @@ typedef enum {
     CMG_COMMAND_COUNT
 } cmg_command;
 
+enum { CMG_TASK_STEP, CMG_TASK_PICK };
+
 /* An option that was not given is NULL, NaN, false or the default noted. */
 typedef struct {
     cmg_command command;
@@ -33,7 +35,8 @@ typedef struct {
     bool candidates, contacts, no_gap, in_place;
     int64_t part, part_count; /* 0, 0 */
 
-    int64_t rows, shards, seed; /* demo: 100000, 1, 0 */
+    int task;                   /* demo */
+    int64_t rows, shards, seed; /* 0, 1, 0 */
 
     const char *episode; /* show */
     int64_t row;

@@ -10,7 +10,8 @@
 #include "io/demo/demo_file.h"
 #include "io/files.h"
 #include "pipeline/commands/commands.h"
-#include "pipeline/commands/demo/motion.h"
+#include "pipeline/commands/demo/pick.h"
+#include "pipeline/commands/demo/step.h"
 #include "pipeline/mpi/share_out.h"
 #include "pipeline/mpi/signals.h"
 #include "pipeline/terminal/messages.h"
@@ -18,15 +19,17 @@
 
 typedef struct {
     cmg_demo demo;
-    char *output; /* the file, or the directory of shards */
+    const cmg_scene *step; /* NULL for the pick task */
+    char *output;          /* the file, or the directory of shards */
     int64_t shard_count;
     bool made_directory;
     cmg_strings paths, temporaries; /* of each shard */
     cmg_strings old_shards;         /* of an earlier demo in the same directory */
     int64_t episode;                /* the one that is being written */
     cmg_progress progress;
-    float poses[CMG_DEMO_LONGEST_EPISODE][CMG_DEMO_BODIES][7];
-    double time[CMG_DEMO_LONGEST_EPISODE];
+    float poses[2 * CMG_STEP_DEMO_ROWS][CMG_STEP_DEMO_BODIES][7];
+    double time[2 * CMG_STEP_DEMO_ROWS];
+    double states[2 * CMG_PICK_ROWS][CMG_PICK_STATE], actions[2 * CMG_PICK_ROWS][CMG_PICK_ACTION];
 } job;
 
 /* Shards hold whole episodes, unless there are too few to go round. */
@@ -97,6 +100,27 @@ static bool name_shard(job *work, int64_t shard, bool force, cmg_error *error) {
     return ok;
 }
 
+static bool add_step(job *work, cmg_demo_file *file, int64_t episode, int64_t skipped, size_t rows,
+                     cmg_error *error) {
+    cmg_play_step(&work->demo, work->step, episode, (float *)work->poses, work->time);
+    cmg_demo_poses poses = {rows, CMG_STEP_DEMO_BODIES, (float *)work->poses[skipped],
+                            work->time + skipped};
+    return cmg_demo_file_add_poses(file, episode, &poses, error);
+}
+
+static bool add_pick(job *work, cmg_demo_file *file, int64_t episode, int64_t skipped, size_t rows,
+                     cmg_error *error) {
+    const char *fault = cmg_play_pick(&work->demo, episode, work->states, work->actions);
+    cmg_demo_states states = {rows,
+                              CMG_PICK_STATE,
+                              CMG_PICK_ACTION,
+                              work->states[skipped],
+                              work->actions[skipped],
+                              CMG_PICK_MODEL,
+                              fault};
+    return cmg_demo_file_add_states(file, episode, &states, error);
+}
+
 /* Writes from `*row` to the end of its episode, or to `stop` if that comes first. */
 static bool write_episode(job *work, cmg_demo_file *file, int64_t *row, int64_t stop,
                           cmg_error *error) {
@@ -107,20 +131,24 @@ static bool write_episode(job *work, cmg_demo_file *file, int64_t *row, int64_t 
         work->episode++;
     size_t rows = (size_t)((end < stop ? end : stop) - *row);
     *row += (int64_t)rows;
-    cmg_demo_play(&work->demo, episode, (float *)work->poses, work->time);
     cmg_progress_show(&work->progress, *row);
     if (!cmg_may_go_on(error))
         return cmg_fail_system(error, "%s was not written, as a signal stopped the run",
                                work->output);
-    return cmg_demo_file_add(file, episode, rows, (float *)work->poses[skipped],
-                             work->time + skipped, error);
+    return (work->step ? add_step : add_pick)(work, file, episode, skipped, rows, error);
 }
 
 static bool write_shard(job *work, int64_t shard, cmg_error *error) {
     int64_t row = shard_start(work, shard), stop = shard_start(work, shard + 1);
-    cmg_demo_file *file =
-        cmg_demo_file_create(work->temporaries.items[shard], work->paths.items[shard],
-                             CMG_DEMO_BODIES, stop - row, error);
+    cmg_demo_outline outline = {.rows = stop - row};
+    if (work->step) {
+        outline.row_bytes = sizeof *work->poses + sizeof *work->time;
+    } else {
+        outline.row_bytes = sizeof *work->states + sizeof *work->actions;
+        outline.env_args = CMG_PICK_ENV_ARGS;
+    }
+    cmg_demo_file *file = cmg_demo_file_create(work->temporaries.items[shard],
+                                               work->paths.items[shard], &outline, error);
     if (!file)
         return false;
     bool ok;
@@ -172,7 +200,12 @@ bool cmg_run_demo(const cmg_arguments *arguments, cmg_error *error) {
     if (!work)
         return false;
     cmg_scene *scene = cmg_scene_step(error);
-    work->demo = (cmg_demo){scene, (uint64_t)arguments->seed, arguments->rows};
+    bool is_pick = arguments->task == CMG_TASK_PICK;
+    work->step = is_pick ? NULL : scene;
+    work->demo = is_pick ? CMG_PICK_DEMO : CMG_STEP_DEMO;
+    work->demo.seed = (uint64_t)arguments->seed;
+    if (arguments->rows > 0)
+        work->demo.row_count = arguments->rows;
     work->shard_count = arguments->shards;
     work->output = cmg_format(error, "%s", arguments->input.inputs[0]);
     bool ok =

@@ -63,7 +63,12 @@ static const double TIPS = 0.01, HALF_A = 0.02, HALF_B = 0.025, OPEN = 0.04;
 static const double ROW_SECONDS = 0.05, GRAVITY = 9.81, SLIP_DISTANCE = 0.012, HIT_DEPTH = 0.003;
 
 /* Where things stand in a state. */
-enum { JOINTS = 1, CUBE_A = JOINTS + CMG_PICK_ACTION, CUBE_B = CUBE_A + 7, VELOCITIES = CUBE_B + 7 };
+enum {
+    JOINTS = 1,
+    CUBE_A = JOINTS + CMG_PICK_ACTION,
+    CUBE_B = CUBE_A + 7,
+    VELOCITIES = CUBE_B + 7
+};
 
 typedef enum { NONE, SLIP, DROP, HIT } fault;
 static const char *const FAULT_NAMES[] = {"none", "slip", "drop", "hit"};
@@ -109,7 +114,8 @@ static double now(const story *plot) {
 static key set_down(uint64_t *random, double side, double half) {
     double bearing = side * cmg_uniform(random, 0.35, 0.6), reach = cmg_uniform(random, 0.32, 0.42);
     double z = half - cmg_uniform(random, 1e-4, 2e-4);
-    return (key){.at = {reach * cos(bearing), reach * sin(bearing), z, bearing + cmg_noise(random, 0.4)}};
+    return (key){
+        .at = {reach * cos(bearing), reach * sin(bearing), z, bearing + cmg_noise(random, 0.4)}};
 }
 
 /* Moves a part of the way to where the grip is above a cube. */
@@ -186,9 +192,11 @@ static void pose_robot(const double *grip, double *joints) {
     double out = hypot(grip[X], grip[Y]), up = grip[Z] + WRIST_TO_GRIP - SHOULDER_HEIGHT;
     double elbow = acos((out * out + up * up - UPPER_ARM * UPPER_ARM - FOREARM * FOREARM) /
                         (2 * UPPER_ARM * FOREARM));
-    double shoulder = -atan2(up, out) - atan2(FOREARM * sin(elbow), UPPER_ARM + FOREARM * cos(elbow));
+    double shoulder =
+        -atan2(up, out) - atan2(FOREARM * sin(elbow), UPPER_ARM + FOREARM * cos(elbow));
     double turn = atan2(grip[Y], grip[X]), opening = grip[OPENING];
-    const double values[] = {turn, shoulder, elbow, -shoulder - elbow, grip[YAW] - turn, opening, opening};
+    const double values[] = {turn,    shoulder, elbow, -shoulder - elbow, grip[YAW] - turn,
+                             opening, opening};
     memcpy(joints, values, sizeof values);
 }
 
@@ -214,7 +222,8 @@ static void set_velocities(double *state, const double *next) {
     double *velocity = state + VELOCITIES;
     for (int i = JOINTS; i < CUBE_A + 3; i++)
         *velocity++ = (next[i] - state[i]) / ROW_SECONDS;
-    double half_turn = atan2(next[CUBE_A + 6], next[CUBE_A + 3]) - atan2(state[CUBE_A + 6], state[CUBE_A + 3]);
+    double half_turn =
+        atan2(next[CUBE_A + 6], next[CUBE_A + 3]) - atan2(state[CUBE_A + 6], state[CUBE_A + 3]);
     velocity[2] = 2 * half_turn / ROW_SECONDS;
 }
 

@@ -9,7 +9,8 @@
 /* A state is the time, qpos and qvel. An action is where the robot's joints go next. */
 enum { CMG_PICK_ROWS = 200, CMG_PICK_STATE = 1 + 21 + 19, CMG_PICK_ACTION = 7 };
 
-#define CMG_PICK_DEMO ((cmg_demo){.row_count = 4800, .usual_rows = CMG_PICK_ROWS, .unevenness = 0.1})
+#define CMG_PICK_DEMO                                                                              \
+    ((cmg_demo){.row_count = 4800, .usual_rows = CMG_PICK_ROWS, .unevenness = 0.1})
 
 /* The MJCF, and what robomimic would say of the environment. */
 extern const char CMG_PICK_MODEL[], CMG_PICK_ENV_ARGS[];

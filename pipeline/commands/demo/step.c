@@ -140,7 +140,8 @@ static void place_bodies(const story *plot, const key *now, uint64_t *random, fl
     store_pose(&box, poses[BOX]);
 }
 
-void cmg_play_step(const cmg_demo *demo, const cmg_scene *scene, int64_t episode, float *poses, double *time) {
+void cmg_play_step(const cmg_demo *demo, const cmg_scene *scene, int64_t episode, float *poses,
+                   double *time) {
     uint64_t random = cmg_demo_random(demo, episode);
     story plot = make_story(scene, &random);
     int64_t rows = cmg_demo_episode_rows(demo, episode);

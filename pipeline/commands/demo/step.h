@@ -8,9 +8,11 @@
 
 enum { CMG_STEP_DEMO_BODIES = 5, CMG_STEP_DEMO_ROWS = 1000 };
 
-#define CMG_STEP_DEMO ((cmg_demo){.row_count = 100000, .usual_rows = CMG_STEP_DEMO_ROWS, .unevenness = 0.3})
+#define CMG_STEP_DEMO                                                                              \
+    ((cmg_demo){.row_count = 100000, .usual_rows = CMG_STEP_DEMO_ROWS, .unevenness = 0.3})
 
 /* Fills poses [rows, CMG_STEP_DEMO_BODIES, 7] and time [rows] with a whole episode. */
-void cmg_play_step(const cmg_demo *demo, const cmg_scene *scene, int64_t episode, float *poses, double *time);
+void cmg_play_step(const cmg_demo *demo, const cmg_scene *scene, int64_t episode, float *poses,
+                   double *time);
 
 #endif
