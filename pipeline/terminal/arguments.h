@@ -45,7 +45,7 @@ typedef struct {
 
     int method; /* broadphase: a cmg_method */
 
-    int level; /* analyze and report: 0 band, 1 body, 2 contact */
+    int level, standing; /* analyze, report and show: a cmg_level and a cmg_standing */
     double epsilon_off;
     int64_t min_rows; /* 1 */
     bool json;

@@ -52,7 +52,7 @@ static bool analyze_file(const cmg_arguments *arguments, const cmg_label_file *f
     if (piped && arguments->json)
         return cmg_fail(error, "--json and %s would both write to standard output; give %s a file",
                         piped->option, piped->option);
-    cmg_analysis_options options = {(cmg_level)arguments->level,
+    cmg_analysis_options options = {(cmg_level)(arguments->level ? arguments->level - 1 : 0),
                                     arguments->input.catalog.epsilon_on, arguments->epsilon_off,
                                     arguments->min_rows};
     if (!cmg_check_targets(targets, count, file, arguments->force, error) ||
