@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/convex/convex.h"
 #include "core/pose.h"
 #include "core/text.h"
 
@@ -58,6 +59,7 @@ void cmg_scene_free(cmg_scene *scene) {
         free((void *)scene->shapes[i].name);
         free((void *)scene->shapes[i].vertices);
         free((void *)scene->shapes[i].heights);
+        cmg_hull_free(scene->shapes[i].hull);
     }
     free(scene->bodies);
     free(scene->first_shape);
@@ -239,6 +241,7 @@ static bool append_shape(cmg_scene *scene, cmg_shape shape, char *name, cmg_erro
         return false;
     }
     shape.name = name;
+    shape.hull = shape.hull ? cmg_hull_share(shape.hull) : NULL;
     scene->shapes[scene->shape_count++] = shape;
     scene->first_shape[scene->body_count] = scene->shape_count;
     return true;

@@ -4,6 +4,7 @@
 
 #include "core/contact/parts.h"
 #include "core/convex/gjk.h"
+#include "core/convex/height_field.h"
 
 static int axis_count(const cmg_contact_set *set) {
     return set->shape->shape->type == CMG_BOX ? 3 : 2;
@@ -37,7 +38,7 @@ static bool in_reach(const cmg_cores *cores, vec3 lowest, vec3 toward, double re
     return cmg_gjk(cores, start, reach, &simplex).distance <= reach;
 }
 
-void cmg_contact_set_add(cmg_contact_set *set, const cmg_placed_shape *other) {
+static void add_convex(cmg_contact_set *set, const cmg_placed_shape *other) {
     cmg_cores cores;
     cmg_place_cores(other, set->shape, &cores);
     double reach = set->reach + cmg_core_radius(other->shape);
@@ -58,6 +59,28 @@ void cmg_contact_set_add(cmg_contact_set *set, const cmg_placed_shape *other) {
                     : in_reach(&cores, plus(lowest, shift), set->toward, reach);
         }
     }
+}
+
+typedef struct {
+    cmg_contact_set *set;
+    const cmg_frame *frame; /* the height field's */
+} field_set;
+
+static double add_prism(void *context, const cmg_hull *prism) {
+    static const cmg_shape convex = {.type = CMG_CONVEX};
+    const field_set *field = context;
+    add_convex(field->set, &(cmg_placed_shape){&convex, prism, *field->frame});
+    return field->set->reach;
+}
+
+void cmg_contact_set_add(cmg_contact_set *set, const cmg_placed_shape *other) {
+    if (other->shape->type != CMG_HEIGHT_FIELD) {
+        add_convex(set, other);
+        return;
+    }
+    cmg_cores cores;
+    cmg_place_cores(set->shape, other, &cores);
+    cmg_visit_prisms(&cores, set->reach, add_prism, &(field_set){set, &other->frame});
 }
 
 int cmg_contact_set_part(const cmg_contact_set *set) {

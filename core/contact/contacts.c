@@ -1,10 +1,7 @@
 /* The principal contact of each body pair whose least gap is in the band. */
 #include "core/contact/contact_set.h"
 #include "core/contact/parts.h"
-
-/* As a fraction of two shapes' size, how far past epsilon_on their gap in double may be while its
- * float32 twin is still in the band. */
-#define BAND_MARGIN 1e-4
+#include "core/convex/placed.h"
 
 enum { SIDE_A, SIDE_B };
 
@@ -75,30 +72,15 @@ static bool has_ends(const cmg_shape *naming) {
     return naming && naming->type != CMG_PLANE;
 }
 
-/* The other shape most often meets a face of the one that scores higher, and work is quickest in
- * that one's frame. */
-static double flatness(const cmg_shape *shape) {
-    if (shape->type == CMG_PLANE)
-        return INFINITY;
-    const double *half = shape->half_extents;
-    if (shape->type == CMG_RECTANGLE)
-        return half[0] + half[1];
-    return shape->type == CMG_BOX ? half[0] + half[1] + half[2] : 0;
-}
-
 /* The signed distance of two shapes, and its normal in the world. */
 static cmg_separation separate_in_frame_of_b(const cmg_placed_shape *a, const cmg_placed_shape *b,
                                              double epsilon_on) {
     cmg_cores cores;
     cmg_place_cores(a, b, &cores);
-    double radii = cmg_core_radius(a->shape) + cmg_core_radius(b->shape);
-    cmg_separation local =
-        b->shape->type == CMG_PLANE
-            ? (cmg_separation){cmg_support_of_a(&cores, vec(0, 0, -1)).at[2], vec(0, 0, 1)}
-            : cmg_separate_cores(&cores, epsilon_on + radii + BAND_MARGIN * (cores.size + radii));
-    const double(*rotation)[3] = b->frame.rotation;
-    vec3 rows[3] = {vec_from(rotation[0]), vec_from(rotation[1]), vec_from(rotation[2])};
-    return (cmg_separation){local.distance - radii, onto_axes(rows, local.normal)};
+    cmg_separation found = cmg_separate_shapes(a->shape, b->shape, &cores, epsilon_on);
+    found.distance -= cmg_core_radius(a->shape) + cmg_core_radius(b->shape);
+    found.normal = cmg_out_of_frame(&b->frame, found.normal);
+    return found;
 }
 
 /* That of the shape pair with the least gap, or of the first among equals. */
@@ -106,11 +88,12 @@ static cmg_separation separate_bodies(body_pair *bodies) {
     cmg_separation least = {.distance = INFINITY};
     for (int i = 0; i < bodies->pair->shape_pair_count; i++) {
         const cmg_placed_shape *a = place(bodies, SIDE_A, i), *b = place(bodies, SIDE_B, i);
-        bool swap = flatness(a->shape) > flatness(b->shape);
+        bool swap = cmg_is_flatter(a->shape, b->shape);
         cmg_separation found =
             separate_in_frame_of_b(swap ? b : a, swap ? a : b, bodies->catalog->epsilon_on);
         if (found.distance < least.distance)
-            least = (cmg_separation){found.distance, swap ? opposite(found.normal) : found.normal};
+            least = (cmg_separation){found.distance, swap ? opposite(found.normal) : found.normal,
+                                     found.rough};
     }
     return least;
 }

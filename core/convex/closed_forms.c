@@ -6,7 +6,7 @@ static bool is_segment(const cmg_core *core) {
 }
 
 /* Segments have no inside, so even crossing ones have a penetration depth of zero. */
-static double distance_of_segments(const cmg_cores *cores) {
+static cmg_separation separate_segments(const cmg_cores *cores) {
     vec3 centre = cores->centre, axis = cores->axes[2];
     double half_a = cores->a.half.at[2], half_b = cores->b.half.at[2];
     /* Seen along z, B is a point. Where the two are parallel any start will do. */
@@ -15,7 +15,12 @@ static double distance_of_segments(const cmg_cores *cores) {
     double along_a = slant > 0 ? clamp(toward / slant, -half_a, half_a) : 0;
     vec3 on_b = vec(0, 0, clamp(centre.at[2] + along_a * axis.at[2], -half_b, half_b));
     along_a = clamp(dot(minus(on_b, centre), axis), -half_a, half_a);
-    return norm(minus(plus(centre, times(axis, along_a)), on_b));
+    vec3 between = minus(plus(centre, times(axis, along_a)), on_b);
+    double distance = norm(between);
+    /* Where they cross, any direction square to both will do. */
+    vec3 across = slant > 1e-290 ? vec(-axis.at[1], axis.at[0], 0) : vec(1, 0, 0);
+    return (cmg_separation){distance, unit(distance > CMG_AIM * cores->size ? between : across),
+                            false};
 }
 
 /* Whether taking A as upright moves none of its points by an amount that counts. */
@@ -25,22 +30,26 @@ static bool is_upright(const cmg_cores *cores) {
 }
 
 /* The difference of parallel cylinders is a cylinder. */
-static double distance_of_parallel_cylinders(const cmg_cores *cores) {
+static cmg_separation separate_parallel_cylinders(const cmg_cores *cores) {
     vec3 centre = cores->centre, half = plus(cores->a.half, cores->b.half);
-    double radial = norm(vec(centre.at[0], centre.at[1], 0)) - half.at[0];
-    double axial = fabs(centre.at[2]) - half.at[2];
-    return radial > 0 && axial > 0 ? norm(vec(radial, 0, axial)) : greater(radial, axial);
+    vec3 aside = vec(centre.at[0], centre.at[1], 0), up = vec(0, 0, copysign(1, centre.at[2]));
+    double radial = norm(aside) - half.at[0], axial = fabs(centre.at[2]) - half.at[2];
+    vec3 outward = dot(aside, aside) > 1e-290 ? unit(aside) : vec(1, 0, 0);
+    if (radial <= 0 || axial <= 0)
+        return (cmg_separation){greater(radial, axial), radial > axial ? outward : up, false};
+    return (cmg_separation){norm(vec(radial, 0, axial)),
+                            unit(plus(times(outward, radial), times(up, axial))), false};
 }
 
 bool cmg_separate_in_closed_form(const cmg_cores *cores, cmg_separation *result) {
     if (!is_segment(&cores->a) && cores->a.kind != CMG_CORE_CYLINDER)
         return false;
     if (is_segment(&cores->a) && is_segment(&cores->b)) {
-        *result = (cmg_separation){.distance = distance_of_segments(cores)};
+        *result = separate_segments(cores);
         return true;
     }
     if (cores->b.kind == CMG_CORE_CYLINDER && is_upright(cores)) {
-        *result = (cmg_separation){.distance = distance_of_parallel_cylinders(cores)};
+        *result = separate_parallel_cylinders(cores);
         return true;
     }
     return false;
@@ -53,7 +62,7 @@ static inline void try_axis(const cmg_cores *cores, vec3 axis, cmg_separation *b
                    dot(absolute(axis), cores->b.half);
     double room = fabs(offset) - reach;
     if (length > CMG_AIM && room > (best->distance + CMG_AIM * cores->size) * length)
-        *best = (cmg_separation){room / length, times(axis, copysign(1 / length, offset))};
+        *best = (cmg_separation){room / length, times(axis, copysign(1 / length, offset)), false};
 }
 
 bool cmg_overlap_boxes(const cmg_cores *cores, cmg_separation *result) {

@@ -5,7 +5,7 @@
 #include "core/convex/cores.h"
 
 /* Points and segments with each other, and a cylinder B with a point or with a parallel segment or
- * cylinder. False for any other pair. The normal is left unknown. */
+ * cylinder. False for any other pair. */
 bool cmg_separate_in_closed_form(const cmg_cores *cores, cmg_separation *result);
 
 /* The penetration depth of two box cores, from their 15 separating axes. False if they are apart.

@@ -13,9 +13,12 @@ typedef struct {
 
 /* Vertices [count, 3], which may be repeated, inside the hull or all in one plane. */
 cmg_hull *cmg_hull_new(const double *vertices, int count, cmg_error *error);
-/* What a convex shape or a height field needs worked out once. */
+/* What a convex shape or a height field needs worked out once: a share of its own, if it has one.
+ */
 cmg_hull *cmg_shape_hull(const cmg_shape *shape, cmg_error *error);
-void cmg_hull_free(cmg_hull *hull);
+/* A hull never changes, and any thread may hold it. It goes when its last holder frees it. */
+cmg_hull *cmg_hull_share(const cmg_hull *hull);
+void cmg_hull_free(const cmg_hull *hull);
 
 /* A point, a segment and a rectangle are boxes with some half extents of zero. */
 typedef enum { CMG_CORE_BOX, CMG_CORE_CYLINDER, CMG_CORE_ELLIPSOID, CMG_CORE_HULL } cmg_core_kind;
@@ -26,7 +29,8 @@ typedef struct {
     const cmg_hull *hull;
 } cmg_core;
 
-/* A shape's core, and the radius that surrounds it. A plane counts as the point at its origin. */
+/* A shape's core, and the radius that surrounds it. A plane counts as the point at its origin,
+ * and a height field as the box around it. */
 cmg_core cmg_shape_core(const cmg_shape *shape, const cmg_hull *hull);
 double cmg_core_radius(const cmg_shape *shape);
 
@@ -37,10 +41,11 @@ typedef struct {
     double size;          /* of both and the way between; tolerances are fractions of it */
 } cmg_cores;
 
-/* How two cores lie. The normal has unit length and points from B to A, or is zero if unknown. */
+/* How two cores lie. The normal has unit length and points from B to A. */
 typedef struct {
     double distance; /* minus the penetration depth when they overlap */
     vec3 normal;
+    bool rough; /* rounding stopped the search before it had proved the normal */
 } cmg_separation;
 
 /* As fractions of the size: what the iterations aim for, and what they settle for when rounding

@@ -2,6 +2,15 @@
 
 #include "core/convex/closed_forms.h"
 #include "core/convex/epa.h"
+#include "core/convex/height_field.h"
+
+cmg_hull *cmg_shape_hull(const cmg_shape *shape, cmg_error *error) {
+    if (shape->hull)
+        return cmg_hull_share(shape->hull);
+    return shape->type == CMG_HEIGHT_FIELD
+               ? cmg_field_hull(shape, error)
+               : cmg_hull_new(shape->vertices, shape->vertex_count, error);
+}
 
 cmg_core cmg_shape_core(const cmg_shape *shape, const cmg_hull *hull) {
     const double *half = shape->half_extents;
@@ -17,6 +26,10 @@ cmg_core cmg_shape_core(const cmg_shape *shape, const cmg_hull *hull) {
                           NULL};
     case CMG_CONVEX:
         return (cmg_core){CMG_CORE_HULL, hull->half, hull};
+    case CMG_ELLIPSOID:
+        return (cmg_core){CMG_CORE_ELLIPSOID, vec_from(half), NULL};
+    case CMG_HEIGHT_FIELD:
+        return (cmg_core){CMG_CORE_BOX, hull->half, hull};
     default:
         return (cmg_core){CMG_CORE_BOX, vec(0, 0, 0), NULL};
     }
@@ -39,14 +52,15 @@ void cmg_place_cores(const cmg_placed_shape *a, const cmg_placed_shape *b, cmg_c
         cores->centre = plus(cores->centre, from_axes(cores->axes, cores->a.hull->centre));
     if (cores->b.hull)
         cores->centre = minus(cores->centre, cores->b.hull->centre);
-    cores->size = norm(plus(plus(cores->a.half, cores->b.half), absolute(cores->centre)));
+    cores->size = cmg_size_of_cores(cores);
 }
 
 /* The axis of B that parts the two bounding boxes most, or on which they overlap least. */
 static cmg_separation separate_bounds(const cmg_cores *cores) {
     vec3 room = minus(absolute(cores->centre), plus(cmg_reach_of_a(cores), cores->b.half));
     int axis = greatest_axis(room);
-    return (cmg_separation){room.at[axis], along_axis(axis, copysign(1, cores->centre.at[axis]))};
+    return (cmg_separation){room.at[axis], along_axis(axis, copysign(1, cores->centre.at[axis])),
+                            false};
 }
 
 static double room_along_axes_of_a(const cmg_cores *cores) {

@@ -18,10 +18,23 @@ static inline vec3 cmg_frame_axis(const cmg_frame *frame, int axis) {
 
 void cmg_place_cores(const cmg_placed_shape *a, const cmg_placed_shape *b, cmg_cores *cores);
 
+static inline double cmg_size_of_cores(const cmg_cores *cores) {
+    return norm(plus(plus(cores->a.half, cores->b.half), absolute(cores->centre)));
+}
+
+/* An ellipsoid is a stretched ball. A direction of no length gives its centre. */
+static inline vec3 cmg_ellipsoid_support(vec3 half, vec3 direction) {
+    vec3 stretched = times_each(half, direction);
+    double squared = dot(stretched, stretched);
+    return times(times_each(half, stretched), squared > 1e-290 ? 1 / sqrt(squared) : 0);
+}
+
 /* A point of the core that lies farthest along a direction, in the core's own frame. */
 static inline vec3 cmg_core_support(const cmg_core *core, vec3 direction) {
     if (core->kind == CMG_CORE_HULL)
         return cmg_hull_support(core->hull, direction);
+    if (core->kind == CMG_CORE_ELLIPSOID)
+        return cmg_ellipsoid_support(core->half, direction);
     double x = direction.at[0], y = direction.at[1],
            z = copysign(core->half.at[2], direction.at[2]);
     if (core->kind == CMG_CORE_BOX)

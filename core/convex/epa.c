@@ -5,10 +5,12 @@
 
 #include "core/convex/depth_search.h"
 
-enum { MAX_POINTS = 128, MAX_FACES = 2 * MAX_POINTS, MAX_EDGES = 3 * MAX_FACES };
+enum { MAX_POINTS = 128, MAX_FACES = 2 * MAX_POINTS, MAX_EDGES = 3 * MAX_FACES, MAX_POLISHES = 64 };
 
 /* As a fraction of the size, how far beyond a face a point must be to count as outside it. */
 #define COPLANAR 1e-14
+/* Likewise, how far apart the cores are set for polishing. */
+#define CLEARANCE 0.02
 
 typedef struct {
     vec3 normal; /* outward, of unit length */
@@ -45,7 +47,7 @@ static vec3 direction_off(const polytope *shape) {
     vec3 line = minus(shape->points[1], shape->points[0]);
     if (shape->point_count == 3)
         return cross(line, minus(shape->points[2], shape->points[0]));
-    return cross(line, along_axis(fabs(line.at[1]) < fabs(line.at[0]), 1));
+    return square_to(line);
 }
 
 /* False if the difference ends at the origin, as when the cores just touch or are both flat. */
@@ -124,6 +126,25 @@ static double grow(polytope *shape, const cmg_cores *cores, cmg_depth *best) {
     }
 }
 
+/* On an ellipsoid a depth that is nearly right leaves the direction much less so, and a box's faces
+ * are measured after a move along it. Moved clear that way, the cores have a normal that is closer
+ * to the best. */
+static void polish(const cmg_cores *cores, cmg_depth *best) {
+    cmg_cores clear = *cores;
+    for (int step = 0; step < MAX_POLISHES; step++) {
+        double before = best->depth;
+        clear.centre = minus(cores->centre, times(best->direction, before + CLEARANCE * cores->size));
+        cmg_simplex simplex;
+        vec3 start = cmg_difference_support(&clear, best->direction);
+        cmg_separation apart = cmg_gjk(&clear, start, INFINITY, &simplex);
+        if (!(apart.distance > 0))
+            return;
+        cmg_try_direction(cores, opposite(apart.normal), best);
+        if (before - best->depth <= COPLANAR * cores->size)
+            return;
+    }
+}
+
 cmg_separation cmg_epa(const cmg_cores *cores, const cmg_simplex *simplex) {
     polytope shape;
     shape.point_count = simplex->count;
@@ -134,5 +155,8 @@ cmg_separation cmg_epa(const cmg_cores *cores, const cmg_simplex *simplex) {
     double lower = make_tetrahedron(&shape, cores, &best) ? grow(&shape, cores, &best) : 0;
     if (best.depth - lower > CMG_SETTLE * cores->size)
         cmg_search_depth(cores, lower, &best);
-    return (cmg_separation){-greater(best.depth, 0), opposite(best.direction)};
+    if (best.depth - lower > CMG_AIM * cores->size &&
+        (cores->a.kind == CMG_CORE_ELLIPSOID || cores->b.kind == CMG_CORE_ELLIPSOID))
+        polish(cores, &best);
+    return (cmg_separation){-greater(best.depth, 0), opposite(best.direction), false};
 }

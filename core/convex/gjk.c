@@ -108,7 +108,7 @@ cmg_separation cmg_gjk(const cmg_cores *cores, vec3 start, double cutoff, cmg_si
         vec3 point = cmg_difference_support(cores, opposite(nearest.point));
         double inverse = 1 / distance, room = dot(point, nearest.point) * inverse;
         if (room > lower.distance)
-            lower = (cmg_separation){room, times(nearest.point, inverse)};
+            lower = (cmg_separation){room, times(nearest.point, inverse), false};
         if (lower.distance > cutoff)
             return lower;
         if (upper - lower.distance <= aim)
@@ -118,7 +118,5 @@ cmg_separation cmg_gjk(const cmg_cores *cores, vec3 start, double cutoff, cmg_si
     /* Stopping short beside the origin proves nothing: the cores may well overlap deeply. */
     if (lower.distance <= 0 && upper <= 100 * CMG_SETTLE * cores->size)
         return (cmg_separation){.distance = 0};
-    if (upper - lower.distance > CMG_SETTLE * cores->size)
-        return (cmg_separation){.distance = upper};
-    return (cmg_separation){upper, lower.normal};
+    return (cmg_separation){upper, lower.normal, upper - lower.distance > CMG_SETTLE * cores->size};
 }

@@ -1,5 +1,5 @@
-/* A hull needs no faces: every query asks only for the farthest vertex, and a scan finds that
- * whether the vertices are repeated, inside the hull or all in one plane. */
+/* A hull needs no faces: every query asks only for the farthest vertex, which can be found whether
+ * the vertices are repeated, inside the hull or all in one plane. */
 #include "core/convex/hull.h"
 
 #include <stdlib.h>
@@ -7,70 +7,27 @@
 
 #include "core/convex/vector.h"
 
-typedef int64_t twin_mask __attribute__((vector_size(16)));
+/* Up to this many vertices, trying them all is quicker than finding a cell. */
+enum { FEW_VERTICES = 8 };
 
-enum { PATCH_VERTICES = 2 * CMG_PATCH_TWINS };
-
-static cmg_patch_box box_around(const vec3 *points, int count) {
-    cmg_patch_box box = {points[0], points[0]};
+void cmg_borrow_hull(vec3 *vertices, int count, cmg_hull *hull) {
+    vec3 low = vertices[0], high = vertices[0], total = vec(0, 0, 0);
     for (int i = 1; i < count; i++) {
         for (int axis = 0; axis < 3; axis++) {
-            box.low.at[axis] = lesser(box.low.at[axis], points[i].at[axis]);
-            box.high.at[axis] = greater(box.high.at[axis], points[i].at[axis]);
+            low.at[axis] = lesser(low.at[axis], vertices[i].at[axis]);
+            high.at[axis] = greater(high.at[axis], vertices[i].at[axis]);
         }
     }
-    return box;
-}
-
-/* Hoare's selection: moves the `first` least points on an axis to the front. */
-static void bring_least_forward(vec3 *points, int count, int first, int axis) {
-    for (int low = 0, high = count - 1; low < high;) {
-        double pivot = points[first].at[axis];
-        int i = low, j = high;
-        while (i <= j) {
-            while (points[i].at[axis] < pivot)
-                i++;
-            while (points[j].at[axis] > pivot)
-                j--;
-            if (i <= j) {
-                vec3 held = points[i];
-                points[i++] = points[j];
-                points[j--] = held;
-            }
-        }
-        low = j < first ? i : low;
-        high = first < i ? j : high;
+    vec3 centre = times(plus(low, high), 0.5);
+    for (int i = 0; i < count; i++) {
+        vertices[i] = minus(vertices[i], centre);
+        total = plus(total, vertices[i]);
     }
-}
-
-/* Halves the points across their longest side until each part is one patch.
- * NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the count */
-static void sort_into_patches(vec3 *points, int count) {
-    if (count <= PATCH_VERTICES)
-        return;
-    cmg_patch_box box = box_around(points, count);
-    int first = (count + PATCH_VERTICES - 1) / PATCH_VERTICES / 2 * PATCH_VERTICES;
-    bring_least_forward(points, count, first, greatest_axis(minus(box.high, box.low)));
-    sort_into_patches(points, first);
-    sort_into_patches(points + first, count - first);
-}
-
-static void fill_hull(cmg_hull *hull, vec3 *points, int count) {
-    cmg_patch_box box = box_around(points, count);
-    hull->centre = times(plus(box.low, box.high), 0.5);
-    hull->half = times(minus(box.high, box.low), 0.5);
-    for (int i = 0; i < count; i++)
-        points[i] = minus(points[i], hull->centre);
-    sort_into_patches(points, count);
-    for (int first = 0; first < count; first += PATCH_VERTICES)
-        hull->patches[first / PATCH_VERTICES] = box_around(
-            points + first, count - first < PATCH_VERTICES ? count - first : PATCH_VERTICES);
-    for (int i = 0; i < 2 * hull->twin_count; i++) {
-        vec3 vertex = points[i < count ? i : count - 1];
-        hull->twins[i / 2].x[i % 2] = vertex.at[0];
-        hull->twins[i / 2].y[i % 2] = vertex.at[1];
-        hull->twins[i / 2].z[i % 2] = vertex.at[2];
-    }
+    *hull = (cmg_hull){.centre = centre,
+                       .half = times(minus(high, low), 0.5),
+                       .vertices = vertices,
+                       .inside = times(total, 1.0 / count),
+                       .count = count};
 }
 
 cmg_hull *cmg_hull_new(const double *vertices, int count, cmg_error *error) {
@@ -78,89 +35,63 @@ cmg_hull *cmg_hull_new(const double *vertices, int count, cmg_error *error) {
         cmg_set_error(error, CMG_BAD_INPUT, "a convex shape has no vertices; give at least one");
         return NULL;
     }
-    int twin_count = (count + 1) / 2, patch_count = (count + PATCH_VERTICES - 1) / PATCH_VERTICES;
-    size_t twin_bytes = (size_t)twin_count * sizeof(cmg_vertex_twin);
-    size_t patch_bytes = (size_t)patch_count * sizeof(cmg_patch_box);
-    vec3 *points = cmg_allocate((size_t)count, sizeof *points, error);
-    cmg_hull *hull =
-        points ? cmg_allocate(1, sizeof *hull + twin_bytes + patch_bytes, error) : NULL;
-    if (hull) {
-        hull->twin_count = twin_count;
-        hull->patch_count = patch_count;
-        hull->patches = (cmg_patch_box *)(hull->twins + twin_count);
-        fill_hull(hull, memcpy(points, vertices, (size_t)count * sizeof *points), count);
-    }
-    free(points);
-    return hull;
+    size_t bytes = (size_t)count * sizeof(vec3);
+    cmg_hull *hull = cmg_allocate(1, sizeof *hull + bytes, error);
+    if (!hull)
+        return NULL;
+    cmg_borrow_hull(memcpy(hull + 1, vertices, bytes), count, hull);
+    atomic_init(&hull->holders, 1);
+    if (count <= FEW_VERTICES || cmg_fill_support_table(hull, error))
+        return hull;
+    cmg_hull_free(hull);
+    return NULL;
 }
 
-cmg_hull *cmg_shape_hull(const cmg_shape *shape, cmg_error *error) {
-    return cmg_hull_new(shape->vertices, shape->vertex_count, error);
+cmg_hull *cmg_hull_share(const cmg_hull *hull) {
+    cmg_hull *shared = (cmg_hull *)hull;
+    atomic_fetch_add(&shared->holders, 1);
+    return shared;
 }
 
-void cmg_hull_free(cmg_hull *hull) {
-    free(hull);
+void cmg_hull_free(const cmg_hull *hull) {
+    cmg_hull *shared = (cmg_hull *)hull;
+    if (!shared || atomic_fetch_sub(&shared->holders, 1) > 1)
+        return;
+    free(shared->table.starts);
+    free(shared->table.listed);
+    free(shared->arcs);
+    free(shared->field);
+    free(shared);
 }
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-
-static inline cmg_twin twin_max(cmg_twin a, cmg_twin b) {
-    return _mm_max_pd(a, b);
-}
-#else
-static inline cmg_twin twin_max(cmg_twin a, cmg_twin b) {
-    twin_mask first = (twin_mask)(a > b);
-    return (cmg_twin)((first & (twin_mask)a) | (~first & (twin_mask)b));
-}
-#endif
-
-static inline cmg_twin heights(const cmg_vertex_twin *twin, vec3 direction) {
-    return twin->x * direction.at[0] + twin->y * direction.at[1] + twin->z * direction.at[2];
+/* The row or column of a cell, from a direction's slope there in half sides. NaN gives 0. */
+static int cell_line(double slope, int side) {
+    return (int)lesser(greater(slope + 0.5 * side, 0), side - 1);
 }
 
-typedef struct {
-    cmg_twin height, index;
-} leaders;
-
-static inline void scan(const cmg_hull *hull, int first, int end, vec3 direction, leaders *best) {
-    cmg_twin index = {first, first};
-    for (int i = first; i < end; i++) {
-        cmg_twin height = heights(&hull->twins[i], direction);
-        /* Indices only grow, so a maximum keeps that of the last improvement without a branch. */
-        cmg_twin improved = (cmg_twin)((twin_mask)(height > best->height) & (twin_mask)index);
-        best->index = twin_max(best->index, improved);
-        best->height = twin_max(best->height, height);
-        index += 1;
-    }
-}
-
-static inline double box_height(const cmg_patch_box *box, vec3 direction) {
-    double parts[3];
-    for (int k = 0; k < 3; k++)
-        parts[k] = greater(box->low.at[k] * direction.at[k], box->high.at[k] * direction.at[k]);
-    return parts[0] + parts[1] + parts[2];
-}
-
-static void scan_patches(const cmg_hull *hull, vec3 direction, leaders *best) {
-    cmg_twin sampled = best->height;
-    for (int i = 0; i < hull->twin_count; i += CMG_PATCH_TWINS)
-        sampled = twin_max(sampled, heights(&hull->twins[i], direction));
-    double reached = greater(sampled[0], sampled[1]);
-    for (int patch = 0; patch < hull->patch_count; patch++) {
-        int first = patch * CMG_PATCH_TWINS, end = first + CMG_PATCH_TWINS;
-        if (box_height(&hull->patches[patch], direction) >= reached)
-            scan(hull, first, end < hull->twin_count ? end : hull->twin_count, direction, best);
-    }
+static int cell_of(vec3 direction, int side) {
+    const double *d = direction.at;
+    int axis = greatest_axis(absolute(direction));
+    double scale = 0.5 * side / fabs(d[axis]);
+    int row = cell_line(d[(axis + 1) % 3] * scale, side);
+    int column = cell_line(d[(axis + 2) % 3] * scale, side);
+    return ((2 * axis + (d[axis] < 0)) * side + row) * side + column;
 }
 
 vec3 cmg_hull_support(const cmg_hull *hull, vec3 direction) {
-    leaders best = {.height = {-INFINITY, -INFINITY}};
-    if (hull->patch_count <= CMG_FEW_PATCHES)
-        scan(hull, 0, hull->twin_count, direction, &best);
-    else
-        scan_patches(hull, direction, &best);
-    int lane = best.height[1] > best.height[0];
-    const cmg_vertex_twin *twin = &hull->twins[(int)best.index[lane]];
-    return vec(twin->x[lane], twin->y[lane], twin->z[lane]);
+    const cmg_support_table *table = &hull->table;
+    uint32_t first = 0, end = (uint32_t)hull->count, best = 0;
+    if (table->side > 0) {
+        int cell = cell_of(direction, table->side);
+        first = table->starts[cell];
+        end = table->starts[cell + 1];
+    }
+    double most = -INFINITY;
+    for (uint32_t i = first; i < end; i++) {
+        uint32_t vertex = table->side > 0 ? table->listed[i] : i;
+        double height = dot(hull->vertices[vertex], direction);
+        best = height > most ? vertex : best;
+        most = greater(height, most);
+    }
+    return hull->vertices[best];
 }

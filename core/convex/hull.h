@@ -1,36 +1,39 @@
-/* A convex shape's vertices, laid out for finding the farthest in a direction. */
+/* A convex shape's vertices, with a table for finding the farthest in a direction. */
 #ifndef CMG_CORE_CONVEX_HULL_H
 #define CMG_CORE_CONVEX_HULL_H
 
+#include <stdatomic.h>
+
 #include "core/convex/convex.h"
 
-/* Two doubles: the width that every x86-64 and AArch64 processor has. */
-typedef double cmg_twin __attribute__((vector_size(16)));
-
+/* Directions are sorted by where they pierce a cube, each of whose faces has `side` by `side`
+ * cells. A cell lists the vertices that are the farthest in some direction within it, and a few
+ * more. Face 2k lies across axis k on the positive side, and face 2k + 1 on the negative; a face's
+ * rows rise along the next axis, and its columns along the last. */
 typedef struct {
-    cmg_twin x, y, z;
-} cmg_vertex_twin;
+    int side;         /* 0 for so few vertices that there is no table */
+    uint32_t *starts; /* [cells + 1], in `listed` */
+    uint32_t *listed;
+} cmg_support_table;
 
-/* A patch is a run of this many twins that lie close together. The last one may be shorter.
- *
- * A search skips a patch whose box falls short of some vertex. The box's height is summed in the
- * same order as a vertex's, and rounding keeps the order of sums and products, so no vertex that is
- * skipped could have won. */
-enum { CMG_PATCH_TWINS = 8 };
-/* Up to this many patches, testing them costs more than it saves. */
-enum { CMG_FEW_PATCHES = 3 };
+typedef struct cmg_arcs cmg_arcs;   /* core/convex/round_hull.h */
+typedef struct cmg_field cmg_field; /* core/convex/height_field.h */
 
-typedef struct {
-    vec3 low, high;
-} cmg_patch_box;
-
-/* Vertices and patches are measured from the centre. */
 struct cmg_hull {
-    vec3 centre, half; /* the bounding box, in the shape's frame */
-    int twin_count, patch_count;
-    cmg_patch_box *patches;
-    cmg_vertex_twin twins[]; /* the last vertex fills any spare place */
+    vec3 centre, half;    /* the bounding box, in the shape's frame */
+    const vec3 *vertices; /* from the centre */
+    vec3 inside;          /* a point of the hull, from the centre */
+    int count;
+    cmg_support_table table;
+    cmg_arcs *arcs;   /* only of a large hull that is nearly a ball */
+    cmg_field *field; /* a height field has this and its box, and no vertices */
+    atomic_int holders;
 };
+
+/* A hull with no table, which needs no freeing. It keeps the vertices, and moves them. */
+void cmg_borrow_hull(vec3 *vertices, int count, cmg_hull *hull);
+
+bool cmg_fill_support_table(cmg_hull *hull, cmg_error *error);
 
 /* The vertex that lies farthest along a direction, measured from the centre. */
 vec3 cmg_hull_support(const cmg_hull *hull, vec3 direction);

@@ -43,6 +43,10 @@ static inline vec3 times(vec3 a, double factor) {
     return vec(a.at[0] * factor, a.at[1] * factor, a.at[2] * factor);
 }
 
+static inline vec3 times_each(vec3 a, vec3 b) {
+    return vec(a.at[0] * b.at[0], a.at[1] * b.at[1], a.at[2] * b.at[2]);
+}
+
 static inline vec3 opposite(vec3 a) {
     return vec(-a.at[0], -a.at[1], -a.at[2]);
 }
@@ -72,6 +76,11 @@ static inline vec3 unit(vec3 a) {
 static inline int greatest_axis(vec3 a) {
     int axis = a.at[1] > a.at[0];
     return a.at[2] > a.at[axis] ? 2 : axis;
+}
+
+/* Some direction square to one that is not zero. */
+static inline vec3 square_to(vec3 a) {
+    return cross(a, along_axis(fabs(a.at[1]) < fabs(a.at[0]), 1));
 }
 
 /* The nearest point of the box that reaches `half` each way from the origin. */

@@ -36,7 +36,7 @@ static cmg_shape_plan plan_shape(const cmg_catalog *catalog, int index) {
     cmg_pose offset = cmg_compose_poses(&shape->offset, &centre);
     plan.offset = cmg_pose_frame(&offset);
     plan.shifted = shape->type == CMG_PLANE || !is_identity(&offset);
-    bool iterated = plan.core.kind != CMG_CORE_BOX;
+    bool iterated = plan.core.kind != CMG_CORE_BOX || plan.core.hull;
     plan.tolerance = (float)(scale * (iterated ? CONVEX_TOLERANCE : TOLERANCE));
     return plan;
 }
@@ -68,31 +68,6 @@ static void fill_plan(const cmg_catalog *catalog, cmg_tile_plan *plan) {
     plan->band_end = cmg_round_up(catalog->epsilon_on);
 }
 
-static bool copy_vertices(const cmg_scene *scene, cmg_tile_plan *plan, cmg_error *error) {
-    size_t total = 0;
-    for (int i = 0; i < scene->shape_count; i++) {
-        cmg_shape_plan *shape = &plan->shapes[i];
-        if (shape->type == CMG_CONVEX && shape->paired)
-            shape->vertex_count = scene->shapes[i].vertex_count;
-        total += (size_t)shape->vertex_count;
-    }
-    plan->vertices = cmg_allocate(total, sizeof *plan->vertices, error);
-    if (!plan->vertices)
-        return false;
-    float(*next)[3] = plan->vertices;
-    for (int i = 0; i < scene->shape_count; i++) {
-        cmg_shape_plan *shape = &plan->shapes[i];
-        const double *source = scene->shapes[i].vertices;
-        shape->vertices = next;
-        next += shape->vertex_count;
-        for (int vertex = 0; vertex < shape->vertex_count; vertex++)
-            for (int axis = 0; axis < 3; axis++)
-                shape->vertices[vertex][axis] =
-                    (float)(source[3 * vertex + axis] - shape->core.hull->centre.at[axis]);
-    }
-    return true;
-}
-
 cmg_tile_plan *cmg_tile_plan_new(const cmg_catalog *catalog, cmg_error *error) {
     cmg_tile_plan *plan = cmg_allocate(1, sizeof *plan, error);
     if (!plan)
@@ -101,8 +76,7 @@ cmg_tile_plan *cmg_tile_plan_new(const cmg_catalog *catalog, cmg_error *error) {
     plan->shapes = cmg_allocate((size_t)catalog->scene->shape_count, sizeof *plan->shapes, error);
     if (plan->bodies && plan->shapes) {
         fill_plan(catalog, plan);
-        if (copy_vertices(catalog->scene, plan, error))
-            return plan;
+        return plan;
     }
     cmg_tile_plan_free(plan);
     return NULL;
@@ -113,6 +87,5 @@ void cmg_tile_plan_free(cmg_tile_plan *plan) {
         return;
     free(plan->bodies);
     free(plan->shapes);
-    free(plan->vertices);
     free(plan);
 }

@@ -12,14 +12,12 @@ typedef struct {
     bool paired;       /* it is in some shape pair */
     bool shifted;      /* it is off its body's frame, or a plane, whose normal is kept in double */
     /* The least box around the shape along its own axes: its half extents, and its pose in the
-     * body's frame. Only a convex shape is off centre. */
+     * body's frame. Only a convex shape or a height field is off centre. */
     float half[3];
     cmg_frame offset;
     float radius, half_length, cutoff;
-    float tolerance;      /* its share of a gap's error */
-    float (*vertices)[3]; /* of a convex shape, from its centre */
-    int vertex_count;
-    cmg_core core; /* which has the same centre and axes as the box */
+    float tolerance; /* its share of a gap's error */
+    cmg_core core;   /* which has the same centre and axes as the box */
     double core_radius;
 } cmg_shape_plan;
 
@@ -32,7 +30,6 @@ typedef struct {
 struct cmg_tile_plan {
     cmg_body_plan *bodies;
     cmg_shape_plan *shapes;
-    float (*vertices)[3]; /* all the shapes', end to end */
     /* The band is band_start <= gap < band_end in float, which picks the same gaps as comparing
      * with the two epsilons in double. */
     float band_start, band_end;

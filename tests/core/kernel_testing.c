@@ -116,7 +116,7 @@ static void add_random_shape(uint64_t *seed, cmg_scene *scene, int types, bool p
     enum { FEW_VERTICES = 9, VERTICES = 101 };
     double vertices[3 * VERTICES], offset[7];
     cmg_shape shape = cmg_default_shape((cmg_shape_type)random_below(seed, types));
-    if (shape.type == CMG_PLANE && (plain || random_below(seed, 2)))
+    if (cmg_is_ground(&shape) && (plain || random_below(seed, 2)))
         shape.type = CMG_BOX;
     shape.radius = random_between(seed, 0.02, 0.1);
     shape.half_length = random_between(seed, 0.02, 0.1);
@@ -129,6 +129,9 @@ static void add_random_shape(uint64_t *seed, cmg_scene *scene, int types, bool p
                                         : random_between(seed, -0.05, 0.15);
     shape.vertices = shape.type == CMG_CONVEX ? vertices : NULL;
     shape.vertex_count = shape.type == CMG_CONVEX ? count : 0;
+    shape.heights = vertices;
+    shape.height_rows = shape.height_columns = 4;
+    shape.base = 0.07;
     random_pose(seed, 0.15, offset);
     if (random_below(seed, 3))
         shape.offset = pose_of(offset);

@@ -3,12 +3,13 @@
 #define CMG_TESTS_CORE_SHAPE_PAIR_H
 
 #include "core/convex/cores.h"
+#include "core/touch/touch.h"
 #include "tests/reference/convex_cases.h"
 #include "tests/support/testing.h"
 
 static inline double pair_tolerance(const convex_specimen pair[2]) {
     for (int side = 0; side < 2; side++)
-        if (pair[side].shape.type == CMG_CYLINDER || pair[side].shape.type == CMG_CONVEX)
+        if (pair[side].shape.type >= CMG_CYLINDER)
             return 1e-5;
     return 2e-6;
 }
@@ -59,6 +60,10 @@ static inline void add_specimen(cmg_scene *scene, const convex_specimen *specime
         shape.half_extents[axis] = specimen->shape.half_extents[axis];
     shape.vertices = specimen_vertices(specimen);
     shape.vertex_count = specimen->shape.vertex_count;
+    shape.heights = specimen->shape.heights;
+    shape.height_rows = specimen->shape.height_rows;
+    shape.height_columns = specimen->shape.height_columns;
+    shape.base = specimen->shape.base;
     shape.offset = offset;
     assert_true(cmg_scene_add_body(scene, &body, &error));
     assert_true(cmg_scene_add_shape(scene, &shape, &error));
@@ -72,21 +77,29 @@ static inline cmg_pose body_pose(const cmg_pose *pose, const cmg_pose *offset) {
     return convex_carry(pose, &undo);
 }
 
+/* Two bodies of one shape each. The offsets may be NULL. */
+static inline cmg_catalog *pair_catalog(const convex_specimen pair[2], const cmg_pose offsets[2],
+                                        const cmg_options *options) {
+    cmg_error error;
+    cmg_scene *scene = cmg_scene_new(&error);
+    assert_non_null(scene);
+    for (int side = 0; side < 2; side++)
+        add_specimen(scene, &pair[side], offsets ? offsets[side] : CMG_IDENTITY_POSE);
+    cmg_catalog *catalog = cmg_catalog_new(scene, options, &error);
+    assert_non_null(catalog);
+    cmg_scene_free(scene);
+    return catalog;
+}
+
 /* Returns the number of gaps. */
 static inline int labelled_gaps(const convex_specimen pair[2], const cmg_pose offsets[2],
                                 double max_gap, double *gaps) {
     cmg_error error;
-    cmg_scene *scene = cmg_scene_new(&error);
-    assert_non_null(scene);
-    cmg_pose row[2];
-    for (int side = 0; side < 2; side++) {
-        add_specimen(scene, &pair[side], offsets[side]);
-        row[side] = body_pose(&pair[side].pose, &offsets[side]);
-    }
+    cmg_pose row[2] = {body_pose(&pair[0].pose, &offsets[0]),
+                       body_pose(&pair[1].pose, &offsets[1])};
     cmg_options options = cmg_default_options();
     options.max_gap = max_gap;
-    cmg_catalog *catalog = cmg_catalog_new(scene, &options, &error);
-    assert_non_null(catalog);
+    cmg_catalog *catalog = pair_catalog(pair, offsets, &options);
     cmg_scratch *scratch = cmg_scratch_new(catalog, &error);
     assert_non_null(scratch);
     float stored[36];
@@ -97,13 +110,60 @@ static inline int labelled_gaps(const convex_specimen pair[2], const cmg_pose of
         gaps[i] = stored[i];
     cmg_scratch_free(scratch);
     cmg_catalog_free(catalog);
-    cmg_scene_free(scene);
     return count;
 }
 
 /* The same with no offsets and no max_gap. */
 static inline int plain_gaps(const convex_specimen pair[2], double *gaps) {
     return labelled_gaps(pair, (cmg_pose[]){CMG_IDENTITY_POSE, CMG_IDENTITY_POSE}, INFINITY, gaps);
+}
+
+/* The signed distance of a point from a shape, by the reference. */
+static inline double distance_from(const convex_specimen *specimen, const double point[3]) {
+    convex_specimen dot = {.shape = {.type = CMG_SPHERE},
+                           .pose = {{point[0], point[1], point[2]}, {1, 0, 0, 0}}};
+    convex_specimen whole = *specimen;
+    whole.split = false;
+    return convex_reference(&dot, &whole).distance;
+}
+
+enum { MOST_TOUCH_ROWS = 4 };
+
+typedef struct {
+    float point[MOST_TOUCH_ROWS][3], normal[MOST_TOUCH_ROWS][3], slip[MOST_TOUCH_ROWS];
+    uint8_t mode[MOST_TOUCH_ROWS];
+} pair_touches;
+
+/* The touches of poses [count, 2] at 100 rows a second, taking the shapes to touch in all. */
+static inline pair_touches touches_of(const convex_specimen pair[2], const cmg_pose offsets[2],
+                                      const cmg_pose *poses, size_t count) {
+    static const cmg_shape_pair shapes[MOST_TOUCH_ROWS] = {{0, 1}, {0, 1}, {0, 1}, {0, 1}};
+    cmg_options options = cmg_default_options();
+    options.epsilon_on = 10;
+    cmg_catalog *catalog = pair_catalog(pair, offsets, &options);
+    cmg_touch_rows rows = {.poses = &(cmg_poses){poses, CMG_FLOAT64, 14, NULL},
+                           .count = count,
+                           .status = (uint8_t[MOST_TOUCH_ROWS]){0},
+                           .pair_count = (int32_t[MOST_TOUCH_ROWS]){1, 1, 1, 1},
+                           .shapes = shapes,
+                           .rate = 100,
+                           .slip_limit = CMG_DEFAULT_SLIP};
+    pair_touches found = {0};
+    cmg_find_touches(catalog, &rows, 0, count,
+                     &(cmg_touches){found.point, found.normal, found.slip, found.mode});
+    cmg_catalog_free(catalog);
+    return found;
+}
+
+static inline pair_touches touch_of(const convex_specimen pair[2]) {
+    return touches_of(pair, NULL, (cmg_pose[]){pair[0].pose, pair[1].pose}, 1);
+}
+
+static inline void assert_vector(const float actual[3], double x, double y, double z,
+                                 double tolerance) {
+    if (!(hypot(hypot(actual[0] - x, actual[1] - y), actual[2] - z) <= tolerance))
+        fail_msg("(%.7g, %.7g, %.7g) is not (%g, %g, %g)", actual[0], actual[1], actual[2], x, y,
+                 z);
 }
 
 #endif

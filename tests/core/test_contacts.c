@@ -265,7 +265,7 @@ static void test_any_partner(void **state) {
     for (int round = 0; round < 840; round++) {
         convex_specimen pair[2];
         convex_random_pair(&seed, CONVEX_ANYWHERE, round % 3 ? CMG_BOX : CMG_RECTANGLE,
-                           round % CMG_SHAPE_TYPE_COUNT, pair);
+                           round % CMG_HEIGHT_FIELD, pair);
         pair[0].split = pair[1].split = false;
         convex_answer answer = convex_reference(&pair[0], &pair[1]);
         convex_specimen touching = pair[0];

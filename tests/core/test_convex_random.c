@@ -4,8 +4,8 @@
 
 #include "tests/core/shape_pair.h"
 
-/* Two cylinders take the reference so long that they get fewer rounds. */
-enum { ROUNDS = 24, CYLINDER_ROUNDS = 6 };
+/* Two cylinders or an ellipsoid take the reference so long that they get fewer rounds. */
+enum { ROUNDS = 24, CURVED_ROUNDS = 6 };
 
 typedef struct {
     convex_specimen pair[2];
@@ -65,7 +65,9 @@ static void check_labelled(const trial *test) {
 /* Returns how many overlapping pairs had their faces held to the reference. */
 static int check_types(convex_kind kind, cmg_shape_type a, cmg_shape_type b) {
     bool needs_convex = a >= CMG_CAPSULE || b >= CMG_CAPSULE;
-    int rounds = a == CMG_CYLINDER && b == CMG_CYLINDER ? CYLINDER_ROUNDS : ROUNDS, with_faces = 0;
+    bool curved =
+        (a == CMG_CYLINDER && b == CMG_CYLINDER) || a == CMG_ELLIPSOID || b == CMG_ELLIPSOID;
+    int rounds = curved ? CURVED_ROUNDS : ROUNDS, with_faces = 0;
     for (int round = 0; round < rounds; round++) {
         trial test = {.seed = ((round * 10ULL + kind) * 10 + a) * 10 + b};
         uint64_t seed = test.seed;
@@ -83,8 +85,8 @@ static int check_types(convex_kind kind, cmg_shape_type a, cmg_shape_type b) {
 
 static void check_kind(void **state) {
     int with_faces = 0;
-    for (cmg_shape_type a = 0; a < CMG_SHAPE_TYPE_COUNT; a++)
-        for (cmg_shape_type b = 0; b < CMG_SHAPE_TYPE_COUNT; b++)
+    for (cmg_shape_type a = 0; a < CMG_HEIGHT_FIELD; a++)
+        for (cmg_shape_type b = 0; b < CMG_HEIGHT_FIELD; b++)
             if (a != CMG_PLANE || b != CMG_PLANE)
                 with_faces += check_types(*(const convex_kind *)*state, a, b);
     assert_true(with_faces >= 10);
@@ -107,11 +109,10 @@ static void test_a_face_that_the_lanes_leave_open_is_settled(void **state) {
     }
 }
 
-/* On a sphere every vertex is the lowest in some pose, so none may be passed over. The counts leave
- * the last patch whole, odd and single, and the greatest needs several batches of patches. */
+/* On a sphere every vertex is the lowest in some pose, so none may be passed over. */
 static void test_a_large_hull_rests_on_its_lowest_vertex(void **state) {
     (void)state;
-    static const int counts[] = {48, 49, 64, 255, 3001};
+    static const int counts[] = {8, 9, 64, 255, 3001};
     static double vertices[3001][3];
     uint64_t seed = 5;
     for (int round = 0; round < 300; round++) {

@@ -164,8 +164,17 @@ static polytope placed_polytope(const trial *test, size_t row, int index) {
     return polytope_of(&test->scene->shapes[index], false, values);
 }
 
-/* How far a capsule, cylinder or convex shape reaches along a unit direction of its own frame. */
+/* How far a shape reaches along a unit direction of its own frame. A height field has its box. */
 static double reach_along(const cmg_shape *shape, double x, double y, double z) {
+    const double *half = shape->half_extents;
+    if (shape->type == CMG_ELLIPSOID)
+        return hypot(hypot(x * half[0], y * half[1]), z * half[2]);
+    if (shape->type == CMG_HEIGHT_FIELD) {
+        double top = -INFINITY;
+        for (int i = 0; i < shape->height_rows * shape->height_columns; i++)
+            top = fmax(top, shape->heights[i]);
+        return fabs(x) * half[0] + fabs(y) * half[1] + z * (z > 0 ? top : -shape->base);
+    }
     if (shape->type != CMG_CONVEX)
         return fabs(z) * shape->half_length +
                shape->radius * (shape->type == CMG_CAPSULE ? 1 : sqrt(x * x + y * y));

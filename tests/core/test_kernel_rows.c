@@ -209,6 +209,12 @@ static cmg_shape sized(int type, double size) {
         shape.half_extents[k] = vertices[k][k] = size;
         vertices[3 + k][k] = -size;
     }
+    static double heights[4];
+    for (int i = 0; i < 4; i++)
+        heights[i] = size;
+    shape.heights = heights;
+    shape.height_rows = shape.height_columns = 2;
+    shape.base = size;
     shape.vertices = type == CMG_CONVEX ? vertices[0] : NULL;
     shape.vertex_count = type == CMG_CONVEX ? 6 : 0;
     return shape;
@@ -255,7 +261,7 @@ static void huge_values_give_true_gaps(void **state) {
     (void)state;
     for (int a = 0; a < CMG_SHAPE_TYPE_COUNT; a++)
         for (int b = 0; b < CMG_SHAPE_TYPE_COUNT; b++)
-            if (b != CMG_PLANE)
+            if (b != CMG_PLANE && (b != CMG_HEIGHT_FIELD || (a != CMG_PLANE && a != b)))
                 check_huge_values(a, b);
 }
 

@@ -1,9 +1,11 @@
 /* The signed distance of two convex sets is the most room that any direction leaves between them.
  * The best direction is square to some pair of their parts, so this tries every such pair. A rim
- * has no single direction: there it sweeps a circle of them and narrows in on each peak. */
+ * has no single direction: there it sweeps a circle of them and narrows in on each peak. For an
+ * ellipsoid it sweeps a circle of such circles. */
 #include "tests/reference/convex.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MAX_EDGES = CONVEX_REFERENCE_VERTICES * CONVEX_REFERENCE_VERTICES / 2 };
 enum { SWEEP_SAMPLES = 90, NARROWING_STEPS = 44 };
@@ -12,12 +14,13 @@ typedef struct {
     double x, y, z;
 } point;
 
-/* The hull of the points, widened by a disk across the axis. A plane is one point and its axis. */
+/* The hull of the points, widened by a disk across the axis or by an ellipsoid. A plane is one
+ * point and its axis. */
 typedef struct {
     point points[CONVEX_REFERENCE_VERTICES], axes[3];
     int count;
-    double disk;
-    bool plane, box;
+    double disk, radii[3];
+    bool plane, box, egg;
 } solid;
 
 typedef struct {
@@ -91,6 +94,8 @@ static solid make_solid(const convex_specimen *specimen, int face, point positio
         body.disk = shape->type == CMG_CYLINDER ? shape->radius : 0;
     } else {
         body.count = 1;
+        body.egg = shape->type == CMG_ELLIPSOID;
+        memcpy(body.radii, shape->half_extents, sizeof body.radii);
     }
     for (int i = 0; i < body.count; i++)
         body.points[i] = mix(turn(specimen->pose.quaternion, body.points[i]), 1, position, 1);
@@ -118,6 +123,10 @@ static double extent(const solid *body, point direction) {
         double height = inner(body->points[i], direction);
         most = height > most ? height : most;
     }
+    if (body->egg)
+        return most + length((point){body->radii[0] * inner(direction, body->axes[0]),
+                                     body->radii[1] * inner(direction, body->axes[1]),
+                                     body->radii[2] * inner(direction, body->axes[2])});
     return body->disk > 0 ? most + body->disk * length(outer(direction, body->axes[2])) : most;
 }
 
@@ -216,19 +225,21 @@ static void try_parts(contest *state, const solid *body, const solid *other) {
             point across = outer(runs[e], from_to(starts[e], other->points[i]));
             enter_both_ways(state, outer(runs[e], across));
         }
-        if (other->disk > 0)
+        if (other->disk > 0 || other->egg)
             sweep_square_to(state, runs[e]);
     }
     for (int i = 0; other->disk > 0 && i < body->count; i++)
         sweep_square_to(state, outer(other->axes[2], from_to(other->points[0], body->points[i])));
-    if (body->disk > 0 && other->disk > 0)
+    for (int i = 0; body->egg && i < 3; i++)
+        enter_both_ways(state, body->axes[i]);
+    if ((body->disk > 0 && other->disk > 0) || body->egg)
         sweep(state, &(circle){body->axes[0], body->axes[1], most_room_square_to, sweep_square_to});
 }
 
 /* Round a cylinder's side the rival is no peak of its own, but the winner's neighbour. */
 static void try_beside_winner(contest *state, const solid *body) {
     point aside = outer(body->axes[2], state->normal);
-    if (body->disk > 0 && length(aside) > 0.5)
+    if ((body->disk > 0 || body->egg) && length(aside) > 0.5)
         enter_both_ways(state, mix(state->normal, 1, aside, 0.02));
 }
 
@@ -285,4 +296,32 @@ convex_answer convex_reference(const convex_specimen *a, const convex_specimen *
         answer.gaps[i] = fmax(hold_contest(&part_a, &part_b).room, 0) - depth - radii;
     }
     return answer;
+}
+
+double convex_room(const convex_specimen *a, const convex_specimen *b, const double direction[3]) {
+    const double *at_a = a->pose.position, *at_b = b->pose.position;
+    point position = {at_a[0] - at_b[0], at_a[1] - at_b[1], at_a[2] - at_b[2]}, origin = {0, 0, 0};
+    solid whole_a = make_solid(a, -1, position), whole_b = make_solid(b, -1, origin);
+    return room_along(&(contest){.a = &whole_a, .b = &whole_b},
+                      (point){direction[0], direction[1], direction[2]}) -
+           rounding_radius(&a->shape) - rounding_radius(&b->shape);
+}
+
+int convex_prisms(const convex_specimen *field, convex_specimen *prisms) {
+    static const int corners[6][2] = {{0, 1}, {0, 0}, {1, 1}, {0, 0}, {1, 1}, {1, 0}};
+    const cmg_shape *shape = &field->shape;
+    int across = shape->height_columns - 1, down = shape->height_rows - 1;
+    for (int i = 0; i < 2 * across * down; i++) {
+        prisms[i] = (convex_specimen){.shape = {.type = CMG_CONVEX, .vertex_count = 6},
+                                      .pose = field->pose};
+        for (int k = 0; k < 6; k++) {
+            const int *corner = corners[3 * (i % 2) + k % 3];
+            int column = i / 2 % across + corner[0], row = i / 2 / across + corner[1];
+            double *vertex = prisms[i].vertices[k];
+            vertex[0] = shape->half_extents[0] * (2.0 * column / across - 1);
+            vertex[1] = shape->half_extents[1] * (2.0 * row / down - 1);
+            vertex[2] = k < 3 ? shape->heights[row * shape->height_columns + column] : -shape->base;
+        }
+    }
+    return 2 * across * down;
 }

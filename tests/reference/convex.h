@@ -1,4 +1,4 @@
-/* The gap rule for all seven shapes, by brute force. It takes only the types from libcmg. */
+/* The gap rule for all convex shapes, by brute force. It takes only the types from libcmg. */
 #ifndef CMG_TESTS_REFERENCE_CONVEX_H
 #define CMG_TESTS_REFERENCE_CONVEX_H
 
@@ -22,6 +22,12 @@ typedef struct {
 } convex_answer;
 
 convex_answer convex_reference(const convex_specimen *a, const convex_specimen *b);
+
+/* The room between two shapes along a unit direction from B to A. A plane counts as its origin. */
+double convex_room(const convex_specimen *a, const convex_specimen *b, const double direction[3]);
+
+/* A height field's prisms, as convex shapes. Returns their number: two for each cell. */
+int convex_prisms(const convex_specimen *field, convex_specimen *prisms);
 
 /* Turns a vector by a unit quaternion. */
 void convex_rotate(const double quaternion[4], const double vector[3], double turned[3]);

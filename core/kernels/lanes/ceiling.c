@@ -1,7 +1,7 @@
 #include "core/kernels/lanes/bounds.h"
 
 CMG_INLINE bool holds_its_centre(const shape_lanes *shape) {
-    return !is_plane(shape) && shape->plan->type != CMG_CONVEX;
+    return !is_plane(shape) && !shape->plan->core.hull;
 }
 
 floats CMG_PER_ISA(cmg_gap_ceiling)(const tile_lanes *tile, const cmg_shape_pair *pair,

@@ -1,5 +1,5 @@
-/* The gap rule for a pair with a capsule, cylinder or convex shape, in double, half a tile at a
- * time.
+/* The gap rule for a pair with a capsule, cylinder, ellipsoid or convex shape, in double, half a
+ * tile at a time.
  *
  * The lanes settle cores that are apart, and a vertex sunk in a box's face. Two round shapes, other
  * overlaps and whatever else the lanes cannot prove go row by row to core/convex. Which way a gap
@@ -16,25 +16,6 @@
 /* A face whose own normal has this much of the contact's normal holds the contact. The share is
  * large enough that the normal's error cannot matter. */
 #define CARRYING_SHARE 0.125
-
-static void place_cores(const shape_lanes *a, const shape_lanes *b, int half, core_lanes *cores) {
-    cores->a = a->plan->core;
-    cores->b = b->plan->core;
-    triple axes_a[3], axes_b[3], between;
-    find_exact_axes(a, half, axes_a);
-    find_exact_axes(b, half, axes_b);
-    UNROLLED
-    for (int k = 0; k < 3; k++) {
-        cores->axes[k] = coordinates_along(axes_b, axes_a[k]);
-        /* Subtracting first keeps the precision far from the world's origin. */
-        between.at[k] = (a->body->position[k][half] - b->body->position[k][half]) +
-                        (a->shift[k][half] - b->shift[k][half]);
-    }
-    cores->centre = coordinates_along(axes_b, between);
-    triple span =
-        sum(sum(splat_triple(cores->a.half), splat_triple(cores->b.half)), sizes_of(cores->centre));
-    cores->size = root_of_double(inner(span, span));
-}
 
 /* How far A's bounding box reaches from its centre along each axis of the frame. */
 CMG_INLINE triple reach_of_core(const core_lanes *cores) {
@@ -93,9 +74,9 @@ static ints separate_in_lanes(const core_lanes *cores, doubles cutoff, ints want
 }
 
 /* Spheres, capsules and cylinders have closed forms between them. */
-static bool is_round(const shape_lanes *shape) {
-    cmg_shape_type type = shape->plan->type;
-    return type == CMG_SPHERE || type == CMG_CAPSULE || type == CMG_CYLINDER;
+static bool is_round(const cmg_core *core) {
+    return core->kind == CMG_CORE_CYLINDER ||
+           (core->kind == CMG_CORE_BOX && core->half.at[0] == 0 && core->half.at[1] == 0);
 }
 
 static void separate_by_rows(const core_lanes *cores, doubles cutoff, ints open,
@@ -105,7 +86,7 @@ static void separate_by_rows(const core_lanes *cores, doubles cutoff, ints open,
         cmg_cores row = cores_in_lane(cores, lane);
         cmg_separation found = cmg_separate_cores(&row, cutoff[lane]);
         whole->distance[lane] = found.distance;
-        set_triple_in_lane(&whole->normal, lane, found.normal);
+        set_triple_in_lane(&whole->normal, lane, found.rough ? (vec3){{0}} : found.normal);
     }
 }
 
@@ -159,37 +140,42 @@ static void measure_faces(core_lanes *cores, const separation_lanes *whole, doub
 
 /* ---- The pair ---- */
 
-/* Only B may be a split box. A limit of -inf marks a lane that is not wanted. */
+void CMG_PER_ISA(cmg_core_gaps)(core_lanes *cores, int features, double radii, doubles limit,
+                                doubles *gaps) {
+    ints wanted = is_less(splat_double(-INFINITY), limit);
+    doubles cutoff =
+        greater_double(limit + radii, splat_double(0)) + LIMIT_MARGIN * (cores->size + radii);
+    separation_lanes whole = {0};
+    ints open = is_round(&cores->a) && is_round(&cores->b)
+                    ? wanted
+                    : separate_in_lanes(cores, cutoff, wanted, &whole);
+    separate_by_rows(cores, cutoff, open, &whole);
+    gaps[0] = whole.distance;
+    if (features == CMG_FACE_COUNT)
+        measure_faces(cores, &whole, cutoff, wanted, gaps);
+    for (int i = 0; i < features; i++)
+        gaps[i] = choose_double(wanted, snap_to_zero(gaps[i] - radii, cores->size + radii),
+                                splat_double(INFINITY));
+}
+
 static void find_half_of_gaps(const shape_lanes *a, const shape_lanes *b, int half, doubles limit,
                               doubles *gaps) {
-    ints wanted = is_less(splat_double(-INFINITY), limit);
-    if (!any_lane(wanted)) {
+    if (!any_lane(is_less(splat_double(-INFINITY), limit))) {
         for (int i = 0; i < b->plan->features; i++)
             gaps[i] = splat_double(INFINITY);
         return;
     }
     core_lanes cores;
     place_cores(a, b, half, &cores);
-    double radii = a->plan->core_radius + b->plan->core_radius;
-    doubles cutoff =
-        greater_double(limit + radii, splat_double(0)) + LIMIT_MARGIN * (cores.size + radii);
-    separation_lanes whole = {0};
-    ints open =
-        is_round(a) && is_round(b) ? wanted : separate_in_lanes(&cores, cutoff, wanted, &whole);
-    separate_by_rows(&cores, cutoff, open, &whole);
-    gaps[0] = whole.distance;
-    if (b->plan->features == CMG_FACE_COUNT)
-        measure_faces(&cores, &whole, cutoff, wanted, gaps);
-    for (int i = 0; i < b->plan->features; i++)
-        gaps[i] = choose_double(wanted, snap_to_zero(gaps[i] - radii, cores.size + radii),
-                                splat_double(INFINITY));
+    CMG_PER_ISA(cmg_core_gaps)
+    (&cores, b->plan->features, a->plan->core_radius + b->plan->core_radius, limit, gaps);
 }
 
 /* The work is done in the frame of the shape that ranks higher. */
 static int rank(const shape_lanes *shape) {
     static const int ranks[CMG_SHAPE_TYPE_COUNT] = {
-        [CMG_SPHERE] = 0,   [CMG_CAPSULE] = 1,   [CMG_CONVEX] = 2,
-        [CMG_CYLINDER] = 3, [CMG_RECTANGLE] = 4, [CMG_BOX] = 5};
+        [CMG_SPHERE] = 0,   [CMG_CAPSULE] = 1,   [CMG_CONVEX] = 2, [CMG_ELLIPSOID] = 3,
+        [CMG_CYLINDER] = 4, [CMG_RECTANGLE] = 5, [CMG_BOX] = 6};
     return ranks[shape->plan->type];
 }
 

@@ -30,6 +30,30 @@ CMG_INLINE void find_exact_axes(const shape_lanes *shape, int half, triple axes[
         axes[m] = combination_of(body, splat_triple((vec3){{turn[0][m], turn[1][m], turn[2][m]}}));
 }
 
+CMG_INLINE doubles size_of_cores(const core_lanes *cores) {
+    triple span =
+        sum(sum(splat_triple(cores->a.half), splat_triple(cores->b.half)), sizes_of(cores->centre));
+    return root_of_double(inner(span, span));
+}
+
+CMG_INLINE void place_cores(const shape_lanes *a, const shape_lanes *b, int half,
+                            core_lanes *cores) {
+    cores->a = a->plan->core;
+    cores->b = b->plan->core;
+    triple axes_a[3], axes_b[3], between;
+    find_exact_axes(a, half, axes_a);
+    find_exact_axes(b, half, axes_b);
+    UNROLLED
+    for (int k = 0; k < 3; k++) {
+        cores->axes[k] = coordinates_along(axes_b, axes_a[k]);
+        /* Subtracting first keeps the precision far from the world's origin. */
+        between.at[k] = (a->body->position[k][half] - b->body->position[k][half]) +
+                        (a->shift[k][half] - b->shift[k][half]);
+    }
+    cores->centre = coordinates_along(axes_b, between);
+    cores->size = size_of_cores(cores);
+}
+
 CMG_INLINE cmg_cores cores_in_lane(const core_lanes *cores, int lane) {
     return (cmg_cores){cores->a,
                        cores->b,
@@ -47,6 +71,13 @@ CMG_INLINE triple farthest_point(const cmg_core *core, triple direction, ints wa
     if (core->kind == CMG_CORE_HULL)
         return CMG_PER_ISA(cmg_farthest_vertex)(core->hull, &direction, wanted);
     triple half = splat_triple(core->half);
+    if (core->kind == CMG_CORE_ELLIPSOID) {
+        triple stretched = scaled_each(half, direction);
+        doubles squared = inner(stretched, stretched);
+        return scaled(scaled_each(half, stretched),
+                      choose_double(is_less(splat_double(1e-290), squared),
+                                    1 / root_of_double(squared), splat_double(0)));
+    }
     doubles x = direction.at[0], y = direction.at[1], z = with_sign_of(half.at[2], direction.at[2]);
     if (core->kind == CMG_CORE_BOX)
         return (triple){{with_sign_of(half.at[0], x), with_sign_of(half.at[1], y), z}};
@@ -75,5 +106,10 @@ CMG_INLINE doubles snap_to_zero(doubles gap, doubles size) {
  * back as any value above it. */
 ints CMG_PER_ISA(cmg_core_distance)(const core_lanes *cores, const triple *start, doubles cutoff,
                                     ints wanted, separation_lanes *result);
+
+/* The gaps of A with B's features, of which a split box has six. A limit of -inf marks a lane that
+ * is not wanted. It may change the cores. */
+void CMG_PER_ISA(cmg_core_gaps)(core_lanes *cores, int features, double radii, doubles limit,
+                                doubles *gaps);
 
 #endif

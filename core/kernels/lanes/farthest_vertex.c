@@ -1,78 +1,58 @@
-/* A hull's farthest vertex in each lane's direction. A patch that any lane needs is scanned in all,
- * which cannot change the answer of a lane that would have skipped it. */
+/* A hull's farthest vertex in each lane's direction. Rows that follow one another mostly share a
+ * cell of the hull's table, so each cell is scanned once, for all the lanes that lie in it. */
 #include "core/kernels/lanes/core_lanes.h"
 
-enum { BATCH = 64 };
-
 typedef struct {
-    doubles height, index;
+    doubles height;
+    triple vertex;
 } leader;
 
-CMG_INLINE doubles vertex_height(const cmg_vertex_twin *twin, int side, const triple *direction) {
-    return twin->x[side] * direction->at[0] + twin->y[side] * direction->at[1] +
-           twin->z[side] * direction->at[2];
+CMG_INLINE void try_vertex(vec3 vertex, triple direction, leader *best) {
+    triple own = splat_triple(vertex);
+    doubles height = inner(own, direction);
+    best->vertex = choose_triple(is_less(best->height, height), own, best->vertex);
+    best->height = greater_double(height, best->height);
 }
 
-CMG_INLINE doubles box_height(const cmg_patch_box *box, const triple *direction) {
-    doubles parts[3];
-    UNROLLED
-    for (int k = 0; k < 3; k++)
-        parts[k] =
-            greater_double(box->low.at[k] * direction->at[k], box->high.at[k] * direction->at[k]);
-    return parts[0] + parts[1] + parts[2];
+/* A cell's row or column. Adding and taking away 2^52 rounds to a whole number; a direction on the
+ * line between two cells may take either. */
+CMG_INLINE doubles cell_line(doubles slope, double side) {
+    doubles line = greater_double(slope + (0.5 * side - 0.5), splat_double(0));
+    return (-greater_double(-line, splat_double(1 - side)) + 0x1p52) - 0x1p52;
 }
 
-CMG_INLINE void scan(const cmg_hull *hull, int first, int end, const triple *direction,
-                     leader *best) {
-    doubles index = splat_double(2 * first);
-    for (int i = first; i < end; i++) {
-        doubles even = vertex_height(&hull->twins[i], 0, direction);
-        doubles odd = vertex_height(&hull->twins[i], 1, direction);
-        doubles height = greater_double(odd, even);
-        /* Indices only grow, so a maximum keeps that of the last improvement. */
-        doubles own = index + (doubles)(is_less(even, odd) & (ints)splat_double(1));
-        best->index =
-            greater_double((doubles)(is_less(best->height, height) & (ints)own), best->index);
-        best->height = greater_double(height, best->height);
-        index += 2;
-    }
-}
-
-CMG_INLINE void scan_patches(const cmg_hull *hull, const triple *direction, ints wanted,
-                             leader *best) {
-    doubles reached = best->height;
-    for (int i = 0; i < hull->twin_count; i += CMG_PATCH_TWINS)
-        reached = greater_double(vertex_height(&hull->twins[i], 0, direction), reached);
-    for (int patch = 0; patch < hull->patch_count;) {
-        /* Listing the patches first spares a branch that the processor could not predict. */
-        int starts[BATCH], count = 0;
-        for (; patch < hull->patch_count && count < BATCH; patch++) {
-            starts[count] = patch * CMG_PATCH_TWINS;
-            count += any_lane(wanted &
-                              is_at_most(reached, box_height(&hull->patches[patch], direction)));
-        }
-        for (int i = 0; i < count; i++) {
-            int end = starts[i] + CMG_PATCH_TWINS;
-            scan(hull, starts[i], end < hull->twin_count ? end : hull->twin_count, direction, best);
-        }
-    }
+CMG_INLINE doubles cells_of(triple direction, double side) {
+    const doubles *d = direction.at;
+    triple sizes = sizes_of(direction);
+    doubles of_two = greater_double(sizes.at[0], sizes.at[1]);
+    ints y = is_less(sizes.at[0], sizes.at[1]), z = is_less(of_two, sizes.at[2]);
+    doubles scale = 0.5 * side / greater_double(of_two, sizes.at[2]);
+    doubles main = choose_double(z, d[2], choose_double(y, d[1], d[0]));
+    doubles down = choose_double(z, d[0], choose_double(y, d[2], d[1]));
+    doubles across = choose_double(z, d[1], choose_double(y, d[0], d[2]));
+    doubles face = choose_double(z, splat_double(4), (doubles)(y & (ints)splat_double(2))) +
+                   (doubles)(is_less(main, splat_double(0)) & (ints)splat_double(1));
+    return (face * side + cell_line(down * scale, side)) * side + cell_line(across * scale, side);
 }
 
 triple CMG_PER_ISA(cmg_farthest_vertex)(const cmg_hull *hull, const triple *direction,
                                         ints wanted) {
-    leader best = {.height = splat_double(-INFINITY)};
-    if (hull->patch_count <= CMG_FEW_PATCHES)
-        scan(hull, 0, hull->twin_count, direction, &best);
-    else
-        scan_patches(hull, direction, wanted, &best);
-    doubles x = {0}, y = {0}, z = {0};
-    UNROLLED
-    for (int lane = 0; lane < HALF_LANES; lane++) {
-        unsigned found = (unsigned)best.index[lane], side = found % 2;
-        const cmg_vertex_twin *twin = &hull->twins[found / 2];
-        x[lane] = twin->x[side];
-        y[lane] = twin->y[side];
-        z[lane] = twin->z[side];
+    const cmg_support_table *table = &hull->table;
+    leader best = {.height = splat_double(-INFINITY), .vertex = splat_triple(hull->vertices[0])};
+    if (table->side == 0) {
+        for (int i = 0; i < hull->count; i++)
+            try_vertex(hull->vertices[i], *direction, &best);
+        return best.vertex;
     }
-    return (triple){{x, y, z}};
+    doubles cells = cells_of(*direction, table->side);
+    for (unsigned lanes = mask_bits(wanted); lanes;) {
+        double cell = cells[__builtin_ctz(lanes) / 2];
+        ints within = (ints)(cells == cell);
+        lanes &= ~mask_bits(within);
+        best.height = choose_double(within, splat_double(-INFINITY), splat_double(INFINITY));
+        const uint32_t *starts = &table->starts[(int)cell];
+        for (uint32_t i = starts[0]; i < starts[1]; i++)
+            try_vertex(hull->vertices[table->listed[i]], *direction, &best);
+    }
+    return best.vertex;
 }

@@ -38,6 +38,10 @@ bool CMG_PER_ISA(cmg_shape_gaps)(const shape_lanes *a, const shape_lanes *b, flo
     }
     if (is_plane(a) || is_plane(b))
         return CMG_PER_ISA(cmg_plane_convex)(is_plane(a) ? a : b, is_plane(a) ? b : a, limit, gaps);
+    if (type_a == CMG_HEIGHT_FIELD)
+        return CMG_PER_ISA(cmg_height_field)(a, b, limit, gaps);
+    if (type_b == CMG_HEIGHT_FIELD)
+        return CMG_PER_ISA(cmg_height_field)(b, a, limit, gaps);
     return CMG_PER_ISA(cmg_convex_pair)(a, b, limit, gaps);
 }
 

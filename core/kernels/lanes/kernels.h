@@ -20,5 +20,6 @@ gap_kernel CMG_PER_ISA(cmg_plane_sphere);
 gap_kernel CMG_PER_ISA(cmg_plane_box);    /* also for a rectangle */
 gap_kernel CMG_PER_ISA(cmg_plane_convex); /* also for a capsule, cylinder or ellipsoid */
 gap_kernel CMG_PER_ISA(cmg_convex_pair);  /* one of those four with any shape but a plane */
+gap_kernel CMG_PER_ISA(cmg_height_field); /* which is A, with any shape but a plane */
 
 #endif

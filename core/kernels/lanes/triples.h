@@ -99,6 +99,10 @@ CMG_INLINE triple scaled(triple a, doubles factor) {
     return (triple){{a.at[0] * factor, a.at[1] * factor, a.at[2] * factor}};
 }
 
+CMG_INLINE triple scaled_each(triple a, triple b) {
+    return (triple){{a.at[0] * b.at[0], a.at[1] * b.at[1], a.at[2] * b.at[2]}};
+}
+
 CMG_INLINE triple reversed(triple a) {
     return (triple){{-a.at[0], -a.at[1], -a.at[2]}};
 }
