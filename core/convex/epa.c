@@ -133,7 +133,8 @@ static void polish(const cmg_cores *cores, cmg_depth *best) {
     cmg_cores clear = *cores;
     for (int step = 0; step < MAX_POLISHES; step++) {
         double before = best->depth;
-        clear.centre = minus(cores->centre, times(best->direction, before + CLEARANCE * cores->size));
+        clear.centre =
+            minus(cores->centre, times(best->direction, before + CLEARANCE * cores->size));
         cmg_simplex simplex;
         vec3 start = cmg_difference_support(&clear, best->direction);
         cmg_separation apart = cmg_gjk(&clear, start, INFINITY, &simplex);
