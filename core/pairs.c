@@ -33,8 +33,12 @@ static uint64_t pair_key(int a, int b) {
     return (uint64_t)a << 32 | (uint64_t)b;
 }
 
+int32_t cmg_place_in_list(const cmg_pair_rule *rule, cmg_body_pair pair) {
+    return cmg_formations_find(&rule->listed, &(uint64_t){pair_key(pair.a, pair.b)});
+}
+
 static bool is_listed(const cmg_pair_rule *rule, int a, int b) {
-    return cmg_formations_find(&rule->listed, &(uint64_t){pair_key(a, b)}) >= 0;
+    return cmg_place_in_list(rule, (cmg_body_pair){a, b}) >= 0;
 }
 
 static bool some_shapes_meet(const cmg_scene *scene, cmg_pairing pairing, cmg_body_pair pair) {

@@ -27,6 +27,8 @@ bool cmg_pair_rule_init(cmg_pair_rule *rule, const cmg_scene *scene, const cmg_o
                         cmg_error *error);
 void cmg_pair_rule_free(cmg_pair_rule *rule);
 
+/* Among the listed pairs, or -1. */
+int32_t cmg_place_in_list(const cmg_pair_rule *rule, cmg_body_pair pair);
 /* False only for a body that is in no pair. */
 bool cmg_may_be_paired(const cmg_pair_rule *rule, int body);
 /* Takes two bodies either way round, and leaves them as a dense catalog has them. It may still be

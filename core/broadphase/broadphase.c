@@ -2,26 +2,17 @@
  * boxes first, so that a scan can stop early. That is why their pairs are the same. */
 #include <stdlib.h>
 
-#include "core/broadphase/box_list.h"
 #include "core/broadphase/check.h"
 #include "core/broadphase/found_pairs.h"
+#include "core/broadphase/search.h"
 #include "core/broadphase/worlds.h"
-
-static cmg_scan_function *const SCAN[CMG_ISA_COUNT] = CMG_ISA_TABLE(cmg_scan_boxes);
-
-/* Sorting a box takes about as long as testing it against so many others. */
-static const int SORTING_COST[CMG_ISA_COUNT] = {
-    [CMG_ISA_BASELINE] = 80, [CMG_ISA_NEON] = 80, [CMG_ISA_AVX2] = 140, [CMG_ISA_AVX512] = 200};
 
 struct cmg_broadphase {
     int32_t shape_count;
-    cmg_method method;
-    cmg_isa isa;
     cmg_worlds worlds;
     cmg_box_list shared, unshared;
+    cmg_box_search search;
     cmg_found_pairs found;
-    int32_t *hits;
-    uint64_t *sort_scratch;
 };
 
 static bool check_setup(const cmg_broadphase_setup *setup, cmg_error *error) {
@@ -38,9 +29,7 @@ static bool check_setup(const cmg_broadphase_setup *setup, cmg_error *error) {
 static bool allocate_memory(cmg_broadphase *broadphase, cmg_error *error) {
     const cmg_worlds *worlds = &broadphase->worlds;
     int32_t shared = worlds->start[1], colliding = worlds->start[worlds->run_count];
-    broadphase->hits = cmg_allocate((size_t)colliding, sizeof(int32_t), error);
-    broadphase->sort_scratch = cmg_allocate(2 * (size_t)colliding, sizeof(uint64_t), error);
-    return broadphase->hits && broadphase->sort_scratch &&
+    return cmg_box_search_allocate(&broadphase->search, colliding, error) &&
            cmg_box_list_allocate(&broadphase->shared, shared, error) &&
            cmg_box_list_allocate(&broadphase->unshared, colliding - shared, error) &&
            cmg_found_allocate(&broadphase->found, broadphase->shape_count, error);
@@ -53,8 +42,8 @@ cmg_broadphase *cmg_broadphase_prepare(const cmg_broadphase_setup *setup, cmg_er
     if (!broadphase)
         return NULL;
     broadphase->shape_count = setup->shape_count;
-    broadphase->method = setup->method;
-    broadphase->isa = setup->isa == CMG_ISA_BEST ? cmg_best_isa() : setup->isa;
+    broadphase->search.method = setup->method;
+    broadphase->search.isa = setup->isa == CMG_ISA_BEST ? cmg_best_isa() : setup->isa;
     if (cmg_group_by_world(setup, &broadphase->worlds, error) && allocate_memory(broadphase, error))
         return broadphase;
     cmg_broadphase_free(broadphase);
@@ -68,8 +57,7 @@ void cmg_broadphase_free(cmg_broadphase *broadphase) {
     cmg_box_list_free(&broadphase->shared);
     cmg_box_list_free(&broadphase->unshared);
     cmg_found_free(&broadphase->found);
-    free(broadphase->hits);
-    free(broadphase->sort_scratch);
+    cmg_box_search_free(&broadphase->search);
     free(broadphase);
 }
 
@@ -90,60 +78,19 @@ typedef struct {
     cmg_broadphase *broadphase;
     const cmg_bounds *bounds;
     cmg_error *error;
-} search;
+} launch;
 
-static bool find_partners(const search *run, const cmg_box_list *probes, int32_t probe,
-                          const cmg_box_list *others, int32_t first) {
-    int32_t *hits = run->broadphase->hits, shape = probes->shape[probe], partners = 0;
-    int32_t hit_count = SCAN[run->broadphase->isa](probes, probe, others, first, hits);
-    for (int32_t k = 0; k < hit_count; k++)
+static bool take_partners(void *context, int32_t shape, int32_t *hits, int32_t count) {
+    const launch *run = context;
+    int32_t partners = 0;
+    for (int32_t k = 0; k < count; k++)
         if (boxes_meet(run->bounds, shape, hits[k]))
             hits[partners++] = hits[k];
     return partners == 0 ||
            cmg_found_add(&run->broadphase->found, shape, hits, partners, run->error);
 }
 
-static bool should_sweep(const cmg_broadphase *broadphase, int64_t boxes, int64_t pairs) {
-    if (broadphase->method == CMG_METHOD_AUTO)
-        return pairs > boxes * SORTING_COST[broadphase->isa];
-    return broadphase->method == CMG_METHOD_SWEEP && pairs > 0;
-}
-
-static bool search_within(const search *run, cmg_box_list *list) {
-    int64_t count = list->count;
-    if (should_sweep(run->broadphase, count, count * (count - 1) / 2))
-        cmg_box_list_sort(list, cmg_sparsest_axis(list, list), run->broadphase->sort_scratch);
-    for (int32_t probe = 0; probe + 1 < list->count; probe++)
-        if (!find_partners(run, list, probe, list, probe + 1))
-            return false;
-    return true;
-}
-
-/* Walks both sorted lists in step. The box that starts first meets the rest of the other list. */
-static bool sweep_between(const search *run, cmg_box_list *a, cmg_box_list *b) {
-    int axis = cmg_sparsest_axis(a, b);
-    cmg_box_list_sort(a, axis, run->broadphase->sort_scratch);
-    cmg_box_list_sort(b, axis, run->broadphase->sort_scratch);
-    bool ok = true;
-    for (int32_t next_a = 0, next_b = 0; ok && next_a < a->count && next_b < b->count;) {
-        if (a->lower[axis][next_a] <= b->lower[axis][next_b])
-            ok = find_partners(run, a, next_a++, b, next_b);
-        else
-            ok = find_partners(run, b, next_b++, a, next_a);
-    }
-    return ok;
-}
-
-static bool search_between(const search *run, cmg_box_list *a, cmg_box_list *b) {
-    if (should_sweep(run->broadphase, (int64_t)a->count + b->count, (int64_t)a->count * b->count))
-        return sweep_between(run, a, b);
-    for (int32_t probe = 0; probe < a->count; probe++)
-        if (!find_partners(run, a, probe, b, 0))
-            return false;
-    return true;
-}
-
-static cmg_box_list *gather(const search *run, cmg_box_list *list, int32_t first, int32_t end) {
+static cmg_box_list *gather(const launch *run, cmg_box_list *list, int32_t first, int32_t end) {
     const cmg_worlds *worlds = &run->broadphase->worlds;
     list->count = 0;
     for (int32_t world = first; world < end; world++)
@@ -153,14 +100,18 @@ static cmg_box_list *gather(const search *run, cmg_box_list *list, int32_t first
 }
 
 /* Shared shapes meet all worlds in one search, so that each is sorted once and not once a world. */
-static bool search_all(const search *run) {
+static bool search_all(launch *run) {
     cmg_box_list *shared = &run->broadphase->shared, *unshared = &run->broadphase->unshared;
+    cmg_box_search search = run->broadphase->search;
+    search.take = take_partners;
+    search.context = run;
     int32_t end = run->broadphase->worlds.run_count;
     for (int32_t world = 1; world < end; world++)
-        if (!search_within(run, gather(run, unshared, world, world + 1)))
+        if (!cmg_search_within(&search, gather(run, unshared, world, world + 1)))
             return false;
-    return search_within(run, gather(run, shared, 0, 1)) &&
-           (shared->count == 0 || search_between(run, shared, gather(run, unshared, 1, end)));
+    return cmg_search_within(&search, gather(run, shared, 0, 1)) &&
+           (shared->count == 0 ||
+            cmg_search_between(&search, shared, gather(run, unshared, 1, end)));
 }
 
 static bool check_launch(const cmg_broadphase *broadphase, const cmg_bounds *bounds,
@@ -181,7 +132,7 @@ int64_t cmg_broadphase_launch(cmg_broadphase *broadphase, const cmg_bounds *boun
                               int64_t capacity, cmg_error *error) {
     if (!check_launch(broadphase, bounds, pairs, capacity, error))
         return -1;
-    search run = {broadphase, bounds, error};
+    launch run = {broadphase, bounds, error};
     cmg_found_pairs *found = &broadphase->found;
     cmg_found_start(found, bounds->active_count, capacity);
     bool ok = search_all(&run);

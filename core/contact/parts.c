@@ -35,6 +35,10 @@ int32_t cmg_contact_code(int part_a, int part_b) {
     return part_a * PART_COUNT + part_b;
 }
 
+int32_t cmg_swap_contact(int32_t code) {
+    return code < 0 ? code : cmg_contact_code(code % PART_COUNT, code / PART_COUNT);
+}
+
 static part_description describe(int part) {
     if (part == CMG_PART_BOUNDARY)
         return (part_description){BOUNDARY, "boundary"};

@@ -12,5 +12,7 @@ int cmg_box_part(const int ends[3]);
 int cmg_rectangle_part(const int ends[2]);
 
 int32_t cmg_contact_code(int part_a, int part_b);
+/* The same contact with A and B exchanged. -1 stays -1. */
+int32_t cmg_swap_contact(int32_t code);
 
 #endif

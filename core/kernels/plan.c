@@ -68,6 +68,39 @@ static void fill_plan(const cmg_catalog *catalog, cmg_tile_plan *plan) {
     plan->band_end = cmg_round_up(catalog->epsilon_on);
 }
 
+static cmg_tree_node leaf_of(const cmg_shape_plan *shape, int index) {
+    cmg_tree_node leaf = {.cutoff = shape->cutoff,
+                          .tolerance = shape->tolerance,
+                          .shape = index,
+                          .endless = shape->type == CMG_PLANE};
+    for (int k = 0; k < 3; k++) {
+        double half = 0;
+        for (int m = 0; m < 3; m++)
+            half += fabs(shape->offset.rotation[k][m]) * shape->half[m];
+        leaf.centre[k] = (float)shape->offset.origin[k];
+        leaf.half[k] = (float)(shape->type == CMG_SPHERE ? shape->radius : half);
+    }
+    return leaf;
+}
+
+static bool plant_trees(const cmg_scene *scene, cmg_tile_plan *plan, cmg_error *error) {
+    cmg_tree_node *leaves = cmg_allocate((size_t)scene->shape_count, sizeof *leaves, error);
+    bool ok = leaves != NULL;
+    for (int body = 0; ok && body < scene->body_count; body++) {
+        int count = 0;
+        for (int i = scene->first_shape[body]; i < scene->first_shape[body + 1]; i++)
+            if (plan->shapes[i].paired)
+                leaves[count++] = leaf_of(&plan->shapes[i], i);
+        if (count == 0)
+            continue;
+        plan->bodies[body].root = cmg_shape_tree_add(&plan->tree, leaves, count, error);
+        plan->bodies[body].node_count = 2 * count - 1;
+        ok = plan->bodies[body].root >= 0;
+    }
+    free(leaves);
+    return ok;
+}
+
 cmg_tile_plan *cmg_tile_plan_new(const cmg_catalog *catalog, cmg_error *error) {
     cmg_tile_plan *plan = cmg_allocate(1, sizeof *plan, error);
     if (!plan)
@@ -76,7 +109,8 @@ cmg_tile_plan *cmg_tile_plan_new(const cmg_catalog *catalog, cmg_error *error) {
     plan->shapes = cmg_allocate((size_t)catalog->scene->shape_count, sizeof *plan->shapes, error);
     if (plan->bodies && plan->shapes) {
         fill_plan(catalog, plan);
-        return plan;
+        if (plant_trees(catalog->scene, plan, error))
+            return plan;
     }
     cmg_tile_plan_free(plan);
     return NULL;
@@ -85,6 +119,7 @@ cmg_tile_plan *cmg_tile_plan_new(const cmg_catalog *catalog, cmg_error *error) {
 void cmg_tile_plan_free(cmg_tile_plan *plan) {
     if (!plan)
         return;
+    cmg_shape_tree_free(&plan->tree);
     free(plan->bodies);
     free(plan->shapes);
     free(plan);

@@ -3,6 +3,7 @@
 #define CMG_CORE_KERNELS_PLAN_H
 
 #include "core/convex/convex.h"
+#include "core/near/shape_tree.h"
 #include "core/pose.h"
 
 typedef struct {
@@ -22,14 +23,16 @@ typedef struct {
 } cmg_shape_plan;
 
 typedef struct {
-    bool paired;             /* some shape of it is */
-    bool simple;             /* it is one shape, paired and not shifted */
-    float cutoff, tolerance; /* the greatest of its shapes' */
+    bool paired;              /* some shape of it is */
+    bool simple;              /* it is one shape, paired and not shifted */
+    float cutoff, tolerance;  /* the greatest of its shapes' */
+    int32_t root, node_count; /* of its paired shapes' tree, whose nodes lie together */
 } cmg_body_plan;
 
 struct cmg_tile_plan {
     cmg_body_plan *bodies;
     cmg_shape_plan *shapes;
+    cmg_shape_tree tree;
     /* The band is band_start <= gap < band_end in float, which picks the same gaps as comparing
      * with the two epsilons in double. */
     float band_start, band_end;

@@ -46,6 +46,46 @@ CMG_INLINE void shape_reach(const shape_lanes *shape, floats reach[3]) {
     }
 }
 
+/* What a bound has to exceed to show that two shapes' gap is above this one. */
+CMG_INLINE floats padded_limit(floats gap, float tolerance) {
+    return gap + (magnitude(gap) * 1e-5F + 2 * tolerance);
+}
+
+/* The lanes in which shapes within these bounds may have a gap of `limit` or less. Shapes overlap
+ * by no more than their bounds do on any axis, so this holds for a negative limit too. */
+CMG_INLINE ints bounds_within(const aabb *a, const aabb *b, floats limit) {
+    const floats zero = {0};
+    floats widest = splat(-INFINITY), squared = zero;
+    UNROLLED
+    for (int k = 0; k < 3; k++) {
+        floats apart = greater(a->lower[k] - b->upper[k], b->lower[k] - a->upper[k]);
+        widest = greater(widest, apart);
+        squared += square(greater(apart, zero));
+    }
+    return (widest <= limit) & (squared <= square(limit));
+}
+
+CMG_INLINE ints bounds_overlap(const aabb *a, const aabb *b) {
+    ints meet = splat_int(-1);
+    UNROLLED
+    for (int k = 0; k < 3; k++)
+        meet &= (a->lower[k] <= b->upper[k]) & (a->upper[k] >= b->lower[k]);
+    return meet;
+}
+
+/* The lanes in which the bounds come within `cutoff` of the plane. */
+CMG_INLINE ints meets_plane(const shape_lanes *plane, const aabb *bounds, float cutoff) {
+    doubles heights[HALVES] = {{0}};
+    UNROLLED
+    for (int k = 0; k < 3; k++) {
+        floats lowest = choose(plane->axes[2][k] < 0, bounds->upper[k], bounds->lower[k]);
+        UNROLLED
+        for (int half = 0; half < HALVES; half++)
+            heights[half] += height_along(plane, k, half, widen(lowest, half), splat_double(0));
+    }
+    return narrow(heights[0], heights[1]) <= cutoff;
+}
+
 CMG_INLINE bool is_compound(const tile_lanes *tile, int body) {
     const int *first_shape = tile->catalog->scene->first_shape;
     return first_shape[body + 1] - first_shape[body] > 1;

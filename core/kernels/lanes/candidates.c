@@ -13,18 +13,6 @@ CMG_INLINE ints bounds_meet(const aabb *a, const aabb *b, bool a_first, float cu
     return meet;
 }
 
-static ints meets_plane(const shape_lanes *plane, const aabb *bounds, float cutoff) {
-    doubles heights[HALVES] = {{0}};
-    UNROLLED
-    for (int k = 0; k < 3; k++) {
-        floats lowest = choose(plane->axes[2][k] < 0, bounds->upper[k], bounds->lower[k]);
-        UNROLLED
-        for (int half = 0; half < HALVES; half++)
-            heights[half] += height_along(plane, k, half, widen(lowest, half), splat_double(0));
-    }
-    return narrow(heights[0], heights[1]) <= cutoff;
-}
-
 CMG_INLINE ints shapes_meet(const shape_lanes *a, const shape_lanes *b) {
     float cutoff = a->plan->cutoff + b->plan->cutoff;
     if (is_plane(a))
@@ -46,6 +34,10 @@ CMG_INLINE ints is_candidate(const tile_lanes *tile, shape_lanes *a, shape_lanes
         meet &= shapes_meet(a, b);
     }
     return meet;
+}
+
+ints CMG_PER_ISA(cmg_is_candidate)(const tile_lanes *tile, shape_lanes *a, shape_lanes *b) {
+    return is_candidate(tile, a, b);
 }
 
 static void add_to_heaps(cmg_pair_heap *heaps, unsigned lanes, cmg_shape_pair pair) {

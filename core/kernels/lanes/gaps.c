@@ -57,21 +57,7 @@ CMG_INLINE floats block_limit(gap_block block, float tolerance) {
     for (int row = 0; block.rows * block.columns > 1 && row < block.rows; row++)
         for (int column = 0; column < block.columns; column++)
             greatest = greater(greatest, block.first[row * block.stride + column]);
-    return greatest + (magnitude(greatest) * 1e-5F + 2 * tolerance);
-}
-
-/* The lanes in which shapes within these bounds may have a gap of `limit` or less. Shapes overlap
- * by no more than their bounds do on any axis, so this holds for a negative limit too. */
-CMG_INLINE ints bounds_within(const aabb *a, const aabb *b, floats limit) {
-    const floats zero = {0};
-    floats widest = splat(-INFINITY), squared = zero;
-    UNROLLED
-    for (int k = 0; k < 3; k++) {
-        floats apart = greater(a->lower[k] - b->upper[k], b->lower[k] - a->upper[k]);
-        widest = greater(widest, apart);
-        squared += square(greater(apart, zero));
-    }
-    return (widest <= limit) & (squared <= square(limit));
+    return padded_limit(greatest, tolerance);
 }
 
 CMG_INLINE bool is_whole_box(const shape_lanes *shape) {
@@ -112,14 +98,6 @@ CMG_INLINE aabb grow(const aabb *bounds, floats limit) {
         grown.upper[k] = bounds->upper[k] + limit;
     }
     return grown;
-}
-
-CMG_INLINE ints bounds_overlap(const aabb *a, const aabb *b) {
-    ints meet = splat_int(-1);
-    UNROLLED
-    for (int k = 0; k < 3; k++)
-        meet &= (a->lower[k] <= b->upper[k]) & (a->upper[k] >= b->lower[k]);
-    return meet;
 }
 
 /* Tries one shape of body A, whose templates are `gaps`, with the shapes of body B. A quick test

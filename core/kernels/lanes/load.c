@@ -112,7 +112,7 @@ CMG_INLINE void load_body(tile_lanes *tile, int index, const size_t *starts) {
     }
 }
 
-void CMG_PER_ISA(cmg_load_recorded_bodies)(tile_lanes *tile) {
+static void load_recorded_bodies(tile_lanes *tile) {
     size_t starts[CMG_LANES];
     ints lanes = {0};
     UNROLLED
@@ -129,6 +129,16 @@ void CMG_PER_ISA(cmg_load_recorded_bodies)(tile_lanes *tile) {
     }
 }
 
+bool CMG_PER_ISA(cmg_load_next_rows)(tile_lanes *tile, size_t rows) {
+    tile->first_row += (size_t)tile->rows;
+    size_t left = rows - tile->first_row;
+    if (left == 0)
+        return false;
+    tile->rows = left < CMG_LANES ? (int)left : CMG_LANES;
+    load_recorded_bodies(tile);
+    return true;
+}
+
 static void load_fixed_body(const cmg_pose *pose, body_lanes *body) {
     for (int half = 0; half < HALVES; half++) {
         for (int k = 0; k < 3; k++)
@@ -139,19 +149,8 @@ static void load_fixed_body(const cmg_pose *pose, body_lanes *body) {
     narrow_pose(body);
 }
 
-void CMG_PER_ISA(cmg_load_scene)(tile_lanes *tile) {
+void CMG_PER_ISA(cmg_load_bodies)(tile_lanes *tile) {
     const cmg_catalog *catalog = tile->catalog;
-    for (int i = 0; i < catalog->scene->shape_count; i++) {
-        shape_lanes *shape = &tile->shapes[i];
-        shape->plan = &catalog->plan->shapes[i];
-        shape->body = &tile->bodies[catalog->shapes[i].body];
-        shape->loose = false;
-        memset(shape->shift, 0, sizeof shape->shift);
-        /* A sphere at its body's origin keeps the world's axes. */
-        for (int m = 0; m < 3; m++)
-            for (int k = 0; k < 3; k++)
-                shape->axes[m][k] = splat(m == k ? 1 : 0);
-    }
     for (int i = 0; i < catalog->scene->body_count; i++) {
         body_lanes *body = &tile->bodies[i];
         *body = (body_lanes){.column = cmg_pose_column(catalog, tile->poses, i), .moved = true};

@@ -1,16 +1,6 @@
 /* From the poses of bodies to the axes and bounds of their shapes. */
 #include "core/kernels/lanes/bounds.h"
 
-typedef struct {
-    doubles axes[HALVES][3][3];
-} rotation_lanes;
-
-CMG_INLINE void body_rotation(const body_lanes *body, rotation_lanes *rotation) {
-    UNROLLED
-    for (int half = 0; half < HALVES; half++)
-        quaternion_axes(body->quaternion[half], rotation->axes[half]);
-}
-
 /* Component k, along the world's axes, of a vector of the body's frame. */
 CMG_INLINE void rotate(const rotation_lanes *rotation, const double local[3], int k,
                        doubles result[HALVES]) {
@@ -50,16 +40,60 @@ CMG_INLINE void bound_shape(shape_lanes *shape, const floats centre[3]) {
 }
 
 /* For a shape whose frame is its body's. A sphere keeps the world's axes. */
-CMG_INLINE void place_simply(shape_lanes *shape, const body_lanes *body) {
+CMG_INLINE void place_unshifted(shape_lanes *shape, const rotation_lanes *rotation) {
     if (shape->plan->type != CMG_SPHERE) {
-        rotation_lanes rotation;
-        body_rotation(body, &rotation);
         UNROLLED
         for (int i = 0; i < 9; i++)
             shape->axes[i / 3][i % 3] =
-                narrow(rotation.axes[0][i / 3][i % 3], rotation.axes[1][i / 3][i % 3]);
+                narrow(rotation->axes[0][i / 3][i % 3], rotation->axes[1][i / 3][i % 3]);
     }
-    bound_shape(shape, body->rough_position);
+    bound_shape(shape, shape->body->rough_position);
+}
+
+CMG_INLINE void place_simple_body(shape_lanes *shape, const body_lanes *body) {
+    if (shape->plan->type == CMG_SPHERE) {
+        bound_shape(shape, body->rough_position);
+        return;
+    }
+    rotation_lanes rotation;
+    body_rotation(body, &rotation);
+    place_unshifted(shape, &rotation);
+}
+
+static void place_shape(shape_lanes *shape, const rotation_lanes *rotation) {
+    if (!shape->plan->shifted) {
+        place_unshifted(shape, rotation);
+        return;
+    }
+    place_shifted(shape, rotation);
+    floats centre[3] = {shape_centre(shape, 0), shape_centre(shape, 1), shape_centre(shape, 2)};
+    if (!is_plane(shape))
+        bound_shape(shape, centre);
+}
+
+/* Sets all that placing the shape leaves alone. */
+static shape_lanes *load_shape(const tile_lanes *tile, int index) {
+    shape_lanes *shape = &tile->shapes[index];
+    shape->plan = &tile->catalog->plan->shapes[index];
+    shape->body = &tile->bodies[tile->catalog->shapes[index].body];
+    shape->loose = false;
+    if (shape->plan->shifted)
+        return shape;
+    memset(shape->shift, 0, sizeof shape->shift);
+    UNROLLED
+    for (int i = 0; i < 9; i++)
+        shape->axes[i / 3][i % 3] = splat(i / 3 == i % 3 ? 1 : 0);
+    return shape;
+}
+
+void CMG_PER_ISA(cmg_load_shapes)(tile_lanes *tile) {
+    for (int i = 0; i < tile->catalog->scene->shape_count; i++)
+        load_shape(tile, i);
+}
+
+void CMG_PER_ISA(cmg_place_one_shape)(const tile_lanes *tile, int shape,
+                                      const rotation_lanes *rotation) {
+    place_shape(load_shape(tile, shape), rotation);
 }
 
 static void bound_body(body_lanes *body, const shape_lanes *shapes, const shape_lanes *end) {
@@ -85,18 +119,9 @@ static void place_body(tile_lanes *tile, int body) {
     shape_lanes *end = tile->shapes + first_shape[body + 1];
     rotation_lanes rotation;
     body_rotation(pose, &rotation);
-    for (shape_lanes *shape = shapes; shape < end; shape++) {
-        if (!shape->plan->paired)
-            continue;
-        if (!shape->plan->shifted) {
-            place_simply(shape, pose);
-            continue;
-        }
-        place_shifted(shape, &rotation);
-        floats centre[3] = {shape_centre(shape, 0), shape_centre(shape, 1), shape_centre(shape, 2)};
-        if (!is_plane(shape))
-            bound_shape(shape, centre);
-    }
+    for (shape_lanes *shape = shapes; shape < end; shape++)
+        if (shape->plan->paired)
+            place_shape(shape, &rotation);
     if (is_compound(tile, body))
         bound_body(&tile->bodies[body], shapes, end);
 }
@@ -110,7 +135,7 @@ void CMG_PER_ISA(cmg_place_shapes)(tile_lanes *tile) {
             continue;
         body->moved = false;
         if (plans[i].simple)
-            place_simply(&tile->shapes[scene->first_shape[i]], body);
+            place_simple_body(&tile->shapes[scene->first_shape[i]], body);
         else if (plans[i].paired)
             place_body(tile, i);
     }

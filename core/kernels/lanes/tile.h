@@ -51,15 +51,33 @@ typedef struct {
     floats *gaps; /* one for each template */
 } tile_lanes;
 
-/* The steps, in their order. The first is taken once, for all the tiles that follow. */
-void CMG_PER_ISA(cmg_load_scene)(tile_lanes *tile);
-void CMG_PER_ISA(cmg_load_recorded_bodies)(tile_lanes *tile);
+typedef struct {
+    doubles axes[HALVES][3][3];
+} rotation_lanes;
+
+CMG_INLINE void body_rotation(const body_lanes *body, rotation_lanes *rotation) {
+    UNROLLED
+    for (int half = 0; half < HALVES; half++)
+        quaternion_axes(body->quaternion[half], rotation->axes[half]);
+}
+
+/* The steps, in their order. The first two are taken once, for all the tiles that follow. */
+void CMG_PER_ISA(cmg_load_bodies)(tile_lanes *tile);
+void CMG_PER_ISA(cmg_load_shapes)(tile_lanes *tile);
+/* Moves on to the next of `rows` rows. False if none is left. */
+bool CMG_PER_ISA(cmg_load_next_rows)(tile_lanes *tile, size_t rows);
 void CMG_PER_ISA(cmg_place_shapes)(tile_lanes *tile);
 /* Counts each lane's candidate pairs, and adds them to its heap unless `heaps` is NULL. */
 ints CMG_PER_ISA(cmg_find_candidates)(tile_lanes *tile, cmg_pair_heap *heaps);
 void CMG_PER_ISA(cmg_find_gaps)(tile_lanes *tile);
 void CMG_PER_ISA(cmg_store_labels)(const tile_lanes *tile, ints candidates,
                                    const cmg_labels *labels);
+
+/* Loads and places one shape alone, given its body's rotation. */
+void CMG_PER_ISA(cmg_place_one_shape)(const tile_lanes *tile, int shape,
+                                      const rotation_lanes *rotation);
+/* The live lanes in which two placed shapes are a candidate pair. It may tighten their bounds. */
+ints CMG_PER_ISA(cmg_is_candidate)(const tile_lanes *tile, shape_lanes *a, shape_lanes *b);
 
 CMG_INLINE bool is_plane(const shape_lanes *shape) {
     return shape->plan->type == CMG_PLANE;

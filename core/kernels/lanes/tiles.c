@@ -5,18 +5,15 @@ static tile_lanes first_tile(const cmg_catalog *catalog, const cmg_poses *poses,
     tile_lanes result = {.catalog = catalog, .poses = poses, .bodies = memory};
     result.shapes = (shape_lanes *)(result.bodies + catalog->scene->body_count);
     result.gaps = (floats *)(result.shapes + catalog->scene->shape_count);
-    CMG_PER_ISA(cmg_load_scene)(&result);
+    CMG_PER_ISA(cmg_load_bodies)(&result);
+    CMG_PER_ISA(cmg_load_shapes)(&result);
     return result;
 }
 
 /* Moves on to the next of `rows` rows and places their bodies. False if none is left. */
 static bool advance(tile_lanes *tile, size_t rows) {
-    tile->first_row += (size_t)tile->rows;
-    size_t left = rows - tile->first_row;
-    if (left == 0)
+    if (!CMG_PER_ISA(cmg_load_next_rows)(tile, rows))
         return false;
-    tile->rows = left < CMG_LANES ? (int)left : CMG_LANES;
-    CMG_PER_ISA(cmg_load_recorded_bodies)(tile);
     CMG_PER_ISA(cmg_place_shapes)(tile);
     return true;
 }

@@ -1,4 +1,6 @@
 /* The principal contact of each body pair whose least gap is in the band. */
+#include "core/contact/contact.h"
+
 #include "core/contact/contact_set.h"
 #include "core/contact/parts.h"
 #include "core/convex/placed.h"
@@ -7,7 +9,8 @@ enum { SIDE_A, SIDE_B };
 
 typedef struct {
     const cmg_catalog *catalog;
-    const cmg_catalog_pair *pair;
+    cmg_body_pair pair;
+    cmg_pairing pairing;
     cmg_pose turns[2]; /* the bodies' poses, without their positions */
     /* The positions, from that of a body with ends, which keeps the precision far from the world's
      * origin. */
@@ -18,8 +21,8 @@ typedef struct {
 
 static bool read_poses(body_pair *bodies, const cmg_poses *poses, size_t row, int origin) {
     cmg_pose *turns = bodies->turns;
-    if (!cmg_row_pose(bodies->catalog, poses, row, bodies->pair->a, &turns[SIDE_A]) ||
-        !cmg_row_pose(bodies->catalog, poses, row, bodies->pair->b, &turns[SIDE_B]))
+    if (!cmg_row_pose(bodies->catalog, poses, row, bodies->pair.a, &turns[SIDE_A]) ||
+        !cmg_row_pose(bodies->catalog, poses, row, bodies->pair.b, &turns[SIDE_B]))
         return false;
     for (int axis = 0; axis < 3; axis++) {
         bodies->positions[1 - origin].at[axis] =
@@ -41,9 +44,25 @@ static cmg_frame shape_frame(const body_pair *bodies, int side, const cmg_shape 
     return frame;
 }
 
-static const cmg_placed_shape *place(body_pair *bodies, int side, int shape_pair) {
+static cmg_shape_pair before_shape_pairs(const body_pair *bodies) {
+    const int *first_shape = bodies->catalog->scene->first_shape;
+    return (cmg_shape_pair){first_shape[bodies->pair.a], first_shape[bodies->pair.b] - 1};
+}
+
+/* Steps through the shapes that meet, A's outermost. */
+static bool next_shape_pair(const body_pair *bodies, cmg_shape_pair *both) {
+    const cmg_scene *scene = bodies->catalog->scene;
+    const int *of_a = &scene->first_shape[bodies->pair.a],
+              *of_b = &scene->first_shape[bodies->pair.b];
+    for (; both->a < of_a[1]; both->a++, both->b = of_b[0] - 1)
+        while (++both->b < of_b[1])
+            if (cmg_shapes_are_paired(scene, bodies->pairing, both->a, both->b))
+                return true;
+    return false;
+}
+
+static const cmg_placed_shape *place(body_pair *bodies, int side, cmg_shape_pair both) {
     const cmg_catalog *catalog = bodies->catalog;
-    cmg_shape_pair both = catalog->shape_pairs[bodies->pair->first_shape_pair + shape_pair];
     int index = side == SIDE_A ? both.a : both.b;
     const cmg_shape *shape = &catalog->scene->shapes[index];
     if (bodies->placed[side].shape != shape)
@@ -86,8 +105,8 @@ static cmg_separation separate_in_frame_of_b(const cmg_placed_shape *a, const cm
 /* That of the shape pair with the least gap, or of the first among equals. */
 static cmg_separation separate_bodies(body_pair *bodies) {
     cmg_separation least = {.distance = INFINITY};
-    for (int i = 0; i < bodies->pair->shape_pair_count; i++) {
-        const cmg_placed_shape *a = place(bodies, SIDE_A, i), *b = place(bodies, SIDE_B, i);
+    for (cmg_shape_pair both = before_shape_pairs(bodies); next_shape_pair(bodies, &both);) {
+        const cmg_placed_shape *a = place(bodies, SIDE_A, both), *b = place(bodies, SIDE_B, both);
         bool swap = cmg_is_flatter(a->shape, b->shape);
         cmg_separation found =
             separate_in_frame_of_b(swap ? b : a, swap ? a : b, bodies->catalog->epsilon_on);
@@ -98,10 +117,10 @@ static cmg_separation separate_bodies(body_pair *bodies) {
     return least;
 }
 
-/* The part of one side's box or rectangle that carries the contact. */
+/* The part of one side's box or rectangle that carries the contact. It is placed already. */
 static int find_part(body_pair *bodies, int side, cmg_separation separation) {
     vec3 toward = side == SIDE_A ? opposite(separation.normal) : separation.normal;
-    cmg_placed_shape touching = *place(bodies, side, 0);
+    cmg_placed_shape touching = bodies->placed[side];
     cmg_contact_set set = {.shape = &touching,
                            .reach = bodies->catalog->epsilon_on,
                            .length = bodies->catalog->min_contact_length};
@@ -109,19 +128,20 @@ static int find_part(body_pair *bodies, int side, cmg_separation separation) {
         touching.frame.origin[axis] += separation.distance * toward.at[axis];
         set.toward.at[axis] = dot(cmg_frame_axis(&touching.frame, axis), toward);
     }
-    for (int i = 0; i < bodies->pair->shape_pair_count; i++)
-        cmg_contact_set_add(&set, place(bodies, 1 - side, i));
+    for (cmg_shape_pair both = before_shape_pairs(bodies); next_shape_pair(bodies, &both);)
+        cmg_contact_set_add(&set, place(bodies, 1 - side, both));
     return cmg_contact_set_part(&set);
 }
 
-static int32_t find_contact(const cmg_catalog *catalog, const cmg_catalog_pair *pair,
-                            const cmg_poses *poses, size_t row) {
-    const cmg_shape *naming[2] = {naming_shape(catalog->scene, pair->a),
-                                  naming_shape(catalog->scene, pair->b)};
+int32_t cmg_pair_contact(const cmg_catalog *catalog, const cmg_poses *poses, size_t row,
+                         cmg_body_pair pair) {
+    const cmg_shape *naming[2] = {naming_shape(catalog->scene, pair.a),
+                                  naming_shape(catalog->scene, pair.b)};
     int parts[2] = {naming[SIDE_A] ? CMG_PART_FACE : CMG_PART_BOUNDARY,
                     naming[SIDE_B] ? CMG_PART_FACE : CMG_PART_BOUNDARY};
     if (has_ends(naming[SIDE_A]) || has_ends(naming[SIDE_B])) {
         body_pair bodies = {.catalog = catalog, .pair = pair};
+        bodies.pairing = cmg_find_pairing(&catalog->rule, &bodies.pair);
         if (!read_poses(&bodies, poses, row, has_ends(naming[SIDE_A]) ? SIDE_A : SIDE_B))
             return -1;
         cmg_separation separation = separate_bodies(&bodies);
@@ -146,7 +166,9 @@ void cmg_find_contacts(const cmg_catalog *catalog, const cmg_poses *poses, size_
             const cmg_catalog_pair *pair = &catalog->pairs[i];
             bool touching =
                 least_gap_in_band(catalog, &gap[pair->first_template], pair->template_count);
-            *codes++ = touching ? find_contact(catalog, pair, poses, row) : -1;
+            *codes++ =
+                touching ? cmg_pair_contact(catalog, poses, row, (cmg_body_pair){pair->a, pair->b})
+                         : -1;
         }
     }
 }
