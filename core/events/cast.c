@@ -1,9 +1,9 @@
 #include "core/events/cast.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/pair_glob.h"
 #include "core/text.h"
 
 typedef enum { HAND, OBJECT, OTHER } kind;
@@ -21,7 +21,7 @@ static bool is_set(const char *name) {
 }
 
 static bool matches(const char *glob, const char *name) {
-    return is_set(name) && (strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0);
+    return is_set(name) && cmg_glob_matches(glob, name);
 }
 
 static part part_of(kind is, const char *name, int32_t body) {

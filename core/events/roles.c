@@ -17,8 +17,9 @@ typedef struct {
 
     bool shaped, motor_below, finger_below; /* at or below it */
     int depth; /* the longest chain of moving links with shapes below it */
-    int branches, long_branches, finger_branches; /* children that start such a chain */
-    double reach;                                 /* of those chains */
+    int branches, long_branches, finger_branches,
+        motor_branches; /* children that start such a chain */
+    double reach;       /* of those chains */
 
     int palm;         /* the link that names its hand, or -1 */
     bool holds_hand;  /* a hand is at or below it */
@@ -104,6 +105,7 @@ static void look_down(survey *work, int index) {
     parent->depth = depth > parent->depth ? depth : parent->depth;
     parent->branches++;
     parent->long_branches += depth > 1;
+    parent->motor_branches += own->motor_below;
     parent->finger_branches += own->finger_below;
 }
 
@@ -114,8 +116,10 @@ static bool is_palm(const survey *work, const node *link) {
         return false;
     bool small = link->reach <= FINGER_REACH, stubby = link->depth <= 2;
     bool named = link->finger_branches >= 2, carried = link->joints >= 2 || link->slides > 0;
+    bool driven =
+        link->driven || link->motor_branches >= 2 || (link->motor_below && (named || link->floats));
     if (work->has_motors)
-        return (link->driven || link->motor_below) && (small || (stubby && (named || carried)));
+        return driven && (small || (stubby && (named || carried)));
     return small ? named || carried || link->floats || link->long_branches >= 3 : stubby && named;
 }
 

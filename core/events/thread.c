@@ -93,6 +93,8 @@ static void release(cmg_thread *thread, int32_t hand, const cmg_moment *at, cmg_
     record(journal, event_at(thread, at, CMG_RELEASE, hand));
     cmg_span next = thread->span;
     next.hand = holder(thread, journal->hand_count);
+    if (!thread->handled.value && next.support < 0)
+        next.mode = CMG_MODE_UNKNOWN;
     change_span(thread, at, next, journal);
     if (thread->lifted && !thread->handled.value) {
         thread->let_fall = event_at(thread, at, CMG_DROP, hand);
@@ -106,15 +108,17 @@ static void find_releases(cmg_thread *thread, const cmg_moment *at, bool ending,
                           cmg_journal *journal) {
     bool borne =
         !thread->loose || thread->supported.value || is_gripped(thread, journal->hand_count);
-    bool gone = borne || ending || thread->touches_other.value ||
-                (!thread->handled.value && has_fallen(thread));
+    bool gone = borne || ending || thread->touches_other.value || thread->handled.value ||
+                has_fallen(thread);
+    if (!thread->letting_go)
+        thread->let_go = *at;
     thread->letting_go = false;
     for (int32_t hand = 0; hand < journal->hand_count; hand++) {
         const cmg_hold *hold = &thread->holds[hand];
         if (hold->taken < 0 || hold->grip.value)
             continue;
         if (hold->touch.value ? borne : gone)
-            release(thread, hand, hold->touch.value ? at : &hold->touch.since, journal);
+            release(thread, hand, &thread->let_go, journal);
         else
             thread->letting_go |= !hold->touch.value;
     }
@@ -158,6 +162,9 @@ static void follow(cmg_thread *thread, const cmg_moment *at, cmg_journal *journa
     find_releases(thread, at, false, journal);
     find_grasps(thread, at, journal);
     find_carrying(thread, at, journal);
+    /* The open span may yet have to end where the touch was lost. */
+    if (thread->letting_go)
+        return;
     cmg_span next = thread->span;
     next.hand = holder(thread, journal->hand_count);
     next.support = thread->supported.value ? thread->support.value : -1;

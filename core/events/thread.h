@@ -59,7 +59,9 @@ typedef struct {
 
     float lowest;       /* since the hands last touched it */
     cmg_event let_fall; /* a release in mid-air, while it may yet prove a drop */
-    bool may_drop, letting_go;
+    bool may_drop;
+    bool letting_go; /* no hand has touched it since `let_go`, but one may find it again */
+    cmg_moment let_go;
 
     cmg_moment slip_start;
     double slipped; /* metres; negative once it is told */
