@@ -6,7 +6,7 @@ import h5py
 import numpy as np
 import pytest
 
-from harness import RECORDINGS, cmg, needs_recordings, write_h5
+from harness import RECORDINGS, cmg, needs_recordings, refusal, write_h5
 from resting_models import write_models
 
 XYZW = [0, 1, 2, 4, 5, 6, 3]
@@ -55,15 +55,15 @@ def test_the_demo_is_silent(tmp_path, rows, flags):
     assert warnings(tmp_path / "d.h5", *flags, output=tmp_path) == ""
 
 
-@pytest.mark.parametrize("flags", [[], ["--no-gap"], ["--max-gap", 0.001]])
-def test_a_wrong_order_that_stays_inside_the_band(tmp_path, flags):
+@pytest.mark.parametrize("flags", [[], ["--no-gap"], ["--max-gap", 0.001], ["--quiet"]])
+def test_an_order_that_the_program_chose_wrongly_is_refused(tmp_path, flags):
     source = cubes(tmp_path, change=lambda name, pose: pose[:, XYZW])
-    text = warnings(source, *flags, output=tmp_path)
+    text = refusal(source, *flags)
     assert "order xyzw fits clearly better" in text and "rests at -0.20 mm" in text
-    assert "--quaternion xyzw" in text and "\n" not in text
-    with h5py.File(tmp_path / "out.cmg.h5") as labels:
-        assert not labels["status"][()].any()
+    assert "--quaternion xyzw" in text and text == refusal("inspect", source, *flags)
+    assert [path.name for path in tmp_path.iterdir()] == ["cubes.h5"]
     assert warnings(source, "--quaternion", "xyzw", *flags, output=tmp_path) == ""
+    assert "order xyzw fits" in warnings(source, "--quaternion", "wxyz", *flags, output=tmp_path)
 
 
 def test_a_wrong_flag(tmp_path):
@@ -72,7 +72,7 @@ def test_a_wrong_flag(tmp_path):
 
 def test_one_source_in_the_wrong_order(tmp_path):
     source = cubes(tmp_path, change=lambda name, pose: pose[:, XYZW] if name == "a" else pose)
-    assert "with it a-table rests" in warnings(source, output=tmp_path)
+    assert "with it a-table rests" in refusal(source, ranks=2)
 
 
 def test_the_demo_in_the_wrong_order(tmp_path):
@@ -83,7 +83,7 @@ def test_the_demo_in_the_wrong_order(tmp_path):
     with h5py.File(source, "r+") as file:
         for episode in file["data"].values():
             episode["pose"][...] = episode["pose"][()][..., XYZW]
-    assert "order xyzw fits" in warnings(source, output=tmp_path)
+    assert "order xyzw fits" in refusal(source)
 
 
 @pytest.mark.parametrize("scale, unit", [(1000, "millimetres"), (100, "centimetres")])
@@ -131,13 +131,10 @@ def test_bodies_that_never_meet(tmp_path):
     assert "a-b comes no nearer than" in warnings(cubes(tmp_path), "--pair", "a,b", output=tmp_path)
 
 
-@pytest.mark.parametrize("flags", [[], ["--no-gap"]])
-@pytest.mark.parametrize("depth, expected",
-                         [(0.0002, ""), (0.006, "deep overlap"), (-0.05, "no contact in")])
-def test_models_of_several_sizes(tmp_path, depth, expected, flags):
+@pytest.mark.parametrize("depth", [0.0002, 0.006, -0.05])
+def test_a_model_has_the_simulators_own_sizes(tmp_path, depth):
     source = write_models(tmp_path / "r.h5", [0.02, 0.03, 0.04], depth)
-    text = warnings(source, *flags, output=tmp_path)
-    assert text.startswith(expected) and bool(text) == bool(expected)
+    assert warnings(source, output=tmp_path) == ""
 
 
 def test_ranks_warn_once(tmp_path):

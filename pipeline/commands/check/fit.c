@@ -1,364 +1,94 @@
-/* Bodies spend much of a recording at rest on one another, where a simulator leaves a gap of about
- * -0.2 mm, or -1.5 mm in a grasp. A scene that does not fit the poses shows in those gaps. */
 #include "pipeline/commands/check/fit.h"
 
-#include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/fit/verdict.h"
+#include "io/check/sample.h"
 #include "pipeline/terminal/messages.h"
 
-static const double RESTING_GAP = 0.002; /* either side of zero */
-static const double SUNK_GAP = -0.003;
-static const double STEADY_GAP = 0.0005; /* gaps that differ by less count as the same */
-static const double STILL_STEP = 0.0002; /* from one sampled row to the next */
-
-/* Fewer rows than this prove nothing. */
-enum { FEWEST_ROWS = 5, FEWEST_STILL_ROWS = 20 };
+enum { STRETCHES = 6 };
 
 typedef struct {
-    const cmg_sample *sample;
-    cmg_pose *poses; /* [rows, bodies], as a trial reads them */
-    float *gap;      /* [rows, pairs], of those poses */
-    float *values;   /* [2, rows], for medians */
-} judge;
+    cmg_trial trial;
+    cmg_quaternion_order *orders; /* [bodies], as they were read */
+} inquiry;
 
-cmg_word cmg_gap_text(double gap) {
-    cmg_word word;
-    if (fabs(gap) < 1)
-        snprintf(word.text, sizeof word.text, "%.2f mm", 1000 * gap);
-    else
-        snprintf(word.text, sizeof word.text, "%.4g m", gap);
-    return word;
+static bool add_rows(void *context, const cmg_sampled_rows *rows,
+                     const cmg_quaternion_order *orders, cmg_error *error) {
+    inquiry *state = context;
+    memcpy(state->orders, orders, state->trial.bodies * sizeof *orders);
+    return cmg_trial_add(&state->trial, rows, error);
 }
 
-static bool is_common(const cmg_sample *sample, size_t rows, double share) {
-    return rows >= FEWEST_ROWS && (double)rows >= share * (double)sample->rows;
-}
-
-static int percent(const cmg_sample *sample, size_t rows) {
-    return (int)lround(100.0 * (double)rows / (double)sample->rows);
-}
-
-/* A user who expects soft contacts says so with epsilon_pen. */
-static bool is_sunk(const cmg_sample *sample, float gap) {
-    return gap < fmin(SUNK_GAP, -0.3 * sample->catalog->epsilon_pen);
-}
-
-static bool touches(const cmg_sample *sample, float gap) {
-    return gap < fmax(sample->catalog->epsilon_on, STEADY_GAP);
-}
-
-/* ---- Trials of other ways to read the poses ---- */
-
-static bool rests_better(float gap, float rival) {
-    return fabsf(gap) <= RESTING_GAP && fabsf(rival) > 2 * fabsf(gap) + STEADY_GAP;
-}
-
-/* Counts of rows. */
-typedef struct {
-    size_t mended, broken; /* at rest only in the trial; only as read */
-    size_t raised;         /* mended, and sunk as read */
-} tally;
-
-static tally tally_pair(const judge *work, size_t pair) {
-    const cmg_sample *sample = work->sample;
-    tally counts = {0};
-    for (size_t at = pair; at < sample->rows * sample->pairs; at += sample->pairs) {
-        bool mended = rests_better(work->gap[at], sample->gap[at]);
-        counts.mended += mended;
-        counts.raised += mended && is_sunk(sample, sample->gap[at]);
-        counts.broken += rests_better(sample->gap[at], work->gap[at]);
-    }
-    return counts;
-}
-
-/* The pair that shows best that the trial fits clearly better, or -1 if it does not. One pair is
- * enough when the trial raises it from deep overlap, as when just one source has the wrong order.
- */
-static int best_witness(const judge *work) {
-    const cmg_sample *sample = work->sample;
-    cmg_sample_measure(sample, work->poses, sample->rows, work->gap);
-    tally total = {0};
-    size_t most = 0;
-    int witness = -1;
-    for (size_t pair = 0; pair < sample->pairs; pair++) {
-        tally counts = tally_pair(work, pair);
-        if (is_common(sample, counts.raised, 0.25) && counts.raised > 4 * counts.broken)
-            return (int)pair;
-        total.mended += counts.mended;
-        total.broken += counts.broken;
-        if (counts.mended > most) {
-            most = counts.mended;
-            witness = (int)pair;
-        }
-    }
-    return is_common(sample, total.mended, 0.1) && total.mended > 4 * total.broken ? witness : -1;
-}
-
-/* The typical gaps of a pair in the rows that the trial mends. */
-static void mended_gaps(const judge *work, int pair, cmg_word *as_read, cmg_word *in_trial) {
-    const cmg_sample *sample = work->sample;
-    float *before = work->values, *after = work->values + sample->rows;
-    size_t count = 0;
-    for (size_t at = (size_t)pair; at < sample->rows * sample->pairs; at += sample->pairs) {
-        if (rests_better(work->gap[at], sample->gap[at])) {
-            before[count] = sample->gap[at];
-            after[count++] = work->gap[at];
-        }
-    }
-    *as_read = cmg_gap_text(cmg_median(before, count));
-    *in_trial = cmg_gap_text(cmg_median(after, count));
-}
-
-static void try_other_order(const judge *work) {
-    const cmg_sample *sample = work->sample;
-    for (size_t at = 0; at < sample->rows * sample->bodies; at++) {
-        cmg_quaternion_order order = sample->orders[at % sample->bodies];
-        int shift = order == CMG_ORDER_WXYZ ? 3 : order == CMG_ORDER_XYZW ? 1 : 0;
-        work->poses[at] = sample->poses[at];
-        for (int i = 0; i < 4; i++)
-            work->poses[at].quaternion[i] = sample->poses[at].quaternion[(i + shift) % 4];
-    }
-}
-
-static bool same_rotation(const cmg_pose *a, const cmg_pose *b) {
-    double dot = 0;
-    for (int i = 0; i < 4; i++)
-        dot += a->quaternion[i] * b->quaternion[i];
-    return fabs(dot) > 1 - 1e-5;
-}
-
-/* A wrong order can turn symmetric shapes onto themselves, which changes no gap but swaps faces.
- * It still shows in a body that is both recorded and fixed by the scene. Returns one, or -1. */
-static int fixed_witness(const judge *work) {
-    const cmg_sample *sample = work->sample;
-    for (size_t body = 0; body < sample->bodies; body++) {
-        const cmg_body *known = &sample->catalog->scene->bodies[body];
-        size_t mended = 0;
-        for (size_t at = body; known->fixed && at < sample->rows * sample->bodies;
-             at += sample->bodies)
-            mended += same_rotation(&work->poses[at], &known->pose) &&
-                      !same_rotation(&sample->poses[at], &known->pose);
-        if (is_common(sample, mended, 0.9))
-            return (int)body;
-    }
-    return -1;
-}
-
-static const char *other_order(const cmg_sample *sample, int body) {
-    return sample->orders[body] == CMG_ORDER_XYZW ? "wxyz" : "xyzw";
-}
-
-#define ORDER_ADVICE                                                                               \
-    "if the file stores %s, say so with --quaternion %s, or with \"quaternion\" in the scene's "   \
-    "sources, which overrides the flag"
-
-static bool warn_of_order(const judge *work) {
-    const cmg_sample *sample = work->sample;
-    const cmg_catalog *catalog = sample->catalog;
-    try_other_order(work);
-    int pair = best_witness(work);
-    if (pair >= 0) {
-        int a = catalog->pairs[pair].a, b = catalog->pairs[pair].b;
-        const char *order = other_order(sample, sample->orders[a] != CMG_ORDER_UNSET ? a : b);
-        cmg_word as_read, in_trial;
-        mended_gaps(work, pair, &as_read, &in_trial);
-        cmg_warn("the quaternion order %s fits clearly better: with it %s rests at %s, and as read "
-                 "at %s; " ORDER_ADVICE,
-                 order, cmg_pair_name(catalog, pair), in_trial.text, as_read.text, order, order);
-        return true;
-    }
-    int body = fixed_witness(work);
-    if (body < 0)
+static bool start_trial(cmg_dataset *dataset, int64_t row, inquiry *state, cmg_error *error) {
+    cmg_reader *reader = cmg_reader_new(dataset, error);
+    if (!reader)
         return false;
-    const char *order = other_order(sample, body);
-    cmg_warn("the quaternion order %s fits clearly better: only with it does the recorded pose of "
-             "%s match its fixed pose in the scene; " ORDER_ADVICE,
-             order, catalog->scene->bodies[body].name, order, order);
-    return true;
-}
-
-/* Called only once the scene is known not to fit. */
-static void warn_of_units(const judge *work) {
-    static const struct {
-        const char *name;
-        double metres;
-    } units[] = {{"millimetres", 0.001}, {"centimetres", 0.01}, {"inches", 0.0254}};
-    const cmg_sample *sample = work->sample;
-    for (size_t unit = 0; unit < sizeof units / sizeof *units; unit++) {
-        for (size_t at = 0; at < sample->rows * sample->bodies; at++) {
-            work->poses[at] = sample->poses[at];
-            for (int axis = 0; axis < 3 && sample->recorded[at % sample->bodies]; axis++)
-                work->poses[at].position[axis] *= units[unit].metres;
-        }
-        int pair = best_witness(work);
-        if (pair < 0)
-            continue;
-        cmg_word as_read, in_trial;
-        mended_gaps(work, pair, &as_read, &in_trial);
-        cmg_warn("the positions look like %s: read so, %s rests at %s; convert them to metres",
-                 units[unit].name, cmg_pair_name(sample->catalog, pair), in_trial.text);
-        return;
-    }
-}
-
-/* ---- Signs that need no trial ---- */
-
-/* Leaves the gaps in `work->values`. */
-static size_t collect_sunk(const judge *work, size_t pair) {
-    const cmg_sample *sample = work->sample;
-    size_t count = 0;
-    for (size_t at = pair; at < sample->rows * sample->pairs; at += sample->pairs)
-        if (is_sunk(sample, sample->gap[at]))
-            work->values[count++] = -sample->gap[at];
-    return count;
-}
-
-static bool warn_of_overlap(const judge *work) {
-    const cmg_sample *sample = work->sample;
-    size_t worst = 0, most = 0, sunk_pairs = 0;
-    for (size_t pair = 0; pair < sample->pairs; pair++) {
-        size_t rows = collect_sunk(work, pair);
-        sunk_pairs += is_common(sample, rows, 0.25);
-        if (rows > most) {
-            most = rows;
-            worst = pair;
-        }
-    }
-    if (sunk_pairs == 0)
-        return false;
-    char others[64] = "";
-    if (sunk_pairs > 1)
-        snprintf(others, sizeof others, ", and is one of %zu such pairs", sunk_pairs);
-    float depth = cmg_median(work->values, collect_sunk(work, worst));
-    cmg_warn("deep overlap: %s overlaps by about %s in %d%% of %zu sampled rows%s; check the "
-             "units (metres), the sizes (half extents) and the height of the table",
-             cmg_pair_name(sample->catalog, (int)worst), cmg_gap_text(depth).text,
-             percent(sample, most), sample->rows, others);
-    return true;
-}
-
-static bool touches_nothing(const cmg_sample *sample, size_t row, int body) {
-    for (size_t pair = 0; pair < sample->pairs; pair++) {
-        const cmg_catalog_pair *bodies = &sample->catalog->pairs[pair];
-        if ((bodies->a == body || bodies->b == body) &&
-            touches(sample, sample->gap[row * sample->pairs + pair]))
-            return false;
-    }
-    return true;
-}
-
-/* Whether the body, let down by the pair's gap in that row, just meets the other. */
-static bool stands_above(const judge *work, size_t row, size_t pair, int body) {
-    const cmg_sample *sample = work->sample;
-    memcpy(work->poses, sample->poses + row * sample->bodies, sample->bodies * sizeof(cmg_pose));
-    work->poses[body].position[2] -= sample->gap[row * sample->pairs + pair];
-    cmg_sample_measure(sample, work->poses, 1, work->gap);
-    return fabsf(work->gap[pair]) < STEADY_GAP;
-}
-
-static bool is_still(const cmg_sample *sample, size_t row, int body) {
-    const double *now = sample->poses[row * sample->bodies + (size_t)body].position;
-    const double *before = sample->poses[(row - 1) * sample->bodies + (size_t)body].position;
-    return hypot(hypot(now[0] - before[0], now[1] - before[1]), now[2] - before[2]) < STILL_STEP;
-}
-
-/* A body that touches nothing, yet lies still at the least height that it has over another, rests
- * on something that the scene has put too low. A tool that keeps its height moves about there. */
-static bool warn_if_hovering(const judge *work, size_t pair, int body, int other) {
-    const cmg_sample *sample = work->sample;
-    if (!sample->recorded[body] || sample->catalog->scene->bodies[body].fixed)
-        return false;
-    for (size_t row = 0; row < sample->rows; row++)
-        work->values[row] = sample->gap[row * sample->pairs + pair];
-    cmg_median(work->values, sample->rows);
-    /* Below the lowest tenth lie the moments when it is pressed down. */
-    float height = work->values[sample->rows / 10];
-    if (touches(sample, height) || work->values[0] < height + SUNK_GAP)
-        return false;
-    size_t free_rows = 0, rows = 0, example = 0;
-    for (size_t row = 1; row < sample->rows; row++) {
-        if (fabsf(sample->gap[row * sample->pairs + pair] - height) >= STEADY_GAP ||
-            !touches_nothing(sample, row, body))
-            continue;
-        free_rows++;
-        if (is_still(sample, row, body)) {
-            rows++;
-            example = row;
-        }
-    }
-    if (rows < FEWEST_STILL_ROWS || !is_common(sample, rows, 0.05) || 3 * rows < 2 * free_rows ||
-        !stands_above(work, example, pair, body))
-        return false;
-    const cmg_body *bodies = sample->catalog->scene->bodies;
-    cmg_warn("no contact beneath %s: it hovers %s above %s, touching nothing, in %d%% of %zu "
-             "sampled rows; check the height of the table, the sizes and the units (metres)",
-             bodies[body].name, cmg_gap_text(height).text, bodies[other].name,
-             percent(sample, rows), sample->rows);
-    return true;
-}
-
-static bool warn_of_hovering(const judge *work) {
-    enum { MOST_PAIRS = 256 }; /* each may cost a pass over the whole sample */
-    for (size_t pair = 0; pair < work->sample->pairs && pair < MOST_PAIRS; pair++) {
-        const cmg_catalog_pair *bodies = &work->sample->catalog->pairs[pair];
-        if (warn_if_hovering(work, pair, bodies->a, bodies->b) ||
-            warn_if_hovering(work, pair, bodies->b, bodies->a))
-            return true;
-    }
-    return false;
-}
-
-static bool warn_of_no_contact(const cmg_sample *sample) {
-    size_t nearest = 0;
-    for (size_t at = 0; at < sample->rows * sample->pairs; at++)
-        if (sample->gap[at] < sample->gap[nearest])
-            nearest = at;
-    float gap = sample->gap[nearest];
-    if (touches(sample, gap))
-        return false;
-    bool clipped = gap >= sample->catalog->max_gap;
-    cmg_warn("no contact in %zu sampled rows: %s comes no nearer than %s; check the units "
-             "(metres), the sizes and the height of the table",
-             sample->rows,
-             clipped ? "every pair"
-                     : cmg_pair_name(sample->catalog, (int)(nearest % sample->pairs)),
-             cmg_gap_text(gap).text);
-    return true;
-}
-
-/* Trials need the one scene that serves all rows, and a model's poses cannot be misread anyway. */
-static void warn(const judge *work) {
-    bool trials = work->sample->one_scene;
-    if (trials && warn_of_order(work))
-        return;
-    bool misfit = warn_of_overlap(work) || (trials && warn_of_hovering(work)) ||
-                  warn_of_no_contact(work->sample);
-    if (misfit && trials)
-        warn_of_units(work);
-}
-
-bool cmg_judge_sample(const cmg_sample *sample, cmg_error *error) {
-    if (sample->rows < FEWEST_ROWS)
-        return true;
-    judge work = {sample, cmg_allocate(sample->rows * sample->bodies, sizeof(cmg_pose), error),
-                  cmg_allocate(sample->rows * sample->pairs, sizeof(float), error),
-                  cmg_allocate(2 * sample->rows, sizeof(float), error)};
-    bool ok = work.poses && work.gap && work.values;
-    if (ok)
-        warn(&work);
-    free(work.poses);
-    free(work.gap);
-    free(work.values);
+    cmg_run run;
+    bool ok = cmg_reader_read(reader, row, 1, &run, error) &&
+              cmg_trial_init(&state->trial, run.catalog, error) &&
+              (state->orders = cmg_allocate(state->trial.bodies, sizeof *state->orders, error));
+    cmg_reader_free(reader);
     return ok;
 }
 
-bool cmg_warn_of_misfit(cmg_dataset *dataset, int64_t first, int64_t count, cmg_error *error) {
-    cmg_sample sample;
-    bool ok = cmg_take_sample(dataset, first, count, 1, &sample, error) &&
-              cmg_judge_sample(&sample, error);
-    cmg_sample_free(&sample);
+static bool tell_of_order(const cmg_dataset *dataset, const inquiry *state,
+                          const cmg_verdict *verdict, cmg_error *error) {
+    bool was_xyzw = state->orders[verdict->body] == CMG_ORDER_XYZW;
+    const char *used = was_xyzw ? "xyzw" : "wxyz", *better = was_xyzw ? "wxyz" : "xyzw";
+    if (verdict->misfit == CMG_MISCHOSEN_ORDER)
+        return cmg_fail(error,
+                        "%s: the quaternion order %s fits clearly better than the %s that its "
+                        "layout suggests: %s; say which it stores, with --quaternion %s or "
+                        "--quaternion %s, or with \"quaternion\" in each of the scene's sources",
+                        dataset->shards[0].path, better, used, verdict->evidence.data, better,
+                        used);
+    cmg_warn("the quaternion order %s fits clearly better: %s; if the file stores %s, say so with "
+             "--quaternion %s, or with \"quaternion\" in the scene's sources, which overrides the "
+             "flag",
+             better, verdict->evidence.data, better, better);
+    return true;
+}
+
+static bool tell(const cmg_dataset *dataset, const inquiry *state, const cmg_verdict *verdict,
+                 cmg_error *error) {
+    static const char ADVICE[] =
+        "check the units (metres), the sizes (half extents) and the height of the table";
+    const char *evidence = verdict->evidence.data;
+    if (verdict->misfit == CMG_MISCHOSEN_ORDER || verdict->misfit == CMG_OTHER_ORDER)
+        return tell_of_order(dataset, state, verdict, error);
+    if (verdict->misfit == CMG_SUNK)
+        cmg_warn("deep overlap: %s; %s", evidence, ADVICE);
+    if (verdict->misfit == CMG_HOVERING)
+        cmg_warn("no contact beneath %s: %s; %s",
+                 state->trial.catalog->scene->bodies[verdict->body].name, evidence, ADVICE);
+    if (verdict->misfit == CMG_NO_CONTACT)
+        cmg_warn("no contact in %zu sampled rows: %s; %s", state->trial.rows, evidence, ADVICE);
+    if (verdict->unit)
+        cmg_warn("the positions look like %s: read so, %s; convert them to metres", verdict->unit,
+                 verdict->unit_evidence.data);
+    return true;
+}
+
+bool cmg_check_fit(cmg_dataset *dataset, int64_t first, int64_t count, cmg_error *error) {
+    inquiry state = {0};
+    cmg_verdict verdict = {0};
+    bool ok = count == 0 || start_trial(dataset, first, &state, error);
+    if (ok && state.trial.catalog) {
+        cmg_sample sample = {.first = first,
+                             .count = count,
+                             .most_rows = state.trial.capacity,
+                             .stretches = STRETCHES,
+                             .most_scenes = 1,
+                             .take = add_rows,
+                             .context = &state};
+        ok = cmg_draw_sample(dataset, &sample, error) &&
+             cmg_judge_trial(&state.trial, &verdict, error) &&
+             tell(dataset, &state, &verdict, error);
+    }
+    cmg_verdict_free(&verdict);
+    cmg_trial_free(&state.trial);
+    free(state.orders);
     return ok;
 }

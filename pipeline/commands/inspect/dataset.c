@@ -1,13 +1,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/fit/verdict.h"
+#include "core/pose.h"
+#include "io/check/touching.h"
 #include "io/labels/label_file.h"
 #include "pipeline/commands/check/fit.h"
 #include "pipeline/commands/inspect/describe.h"
 #include "pipeline/terminal/messages.h"
-
-/* Someone who asks will wait a little longer than a labelling run should. */
-enum { SAMPLE_EFFORT = 4 };
 
 static bool describe_columns(const cmg_pose_data *data, int64_t width, cmg_bytes *text,
                              cmg_error *error) {
@@ -141,38 +141,22 @@ static bool print_facts(const cmg_arguments *arguments, const cmg_dataset *datas
     return cmg_table_finish(&facts, true, error);
 }
 
-/* A pair that overlaps too deeply counts here, since that is what a wrong scene looks like. */
-static bool add_touching_pair(const cmg_sample *sample, size_t pair, float *gaps,
-                              cmg_table *table) {
-    size_t count = 0;
-    for (size_t at = pair; at < sample->rows * sample->pairs; at += sample->pairs)
-        if (sample->gap[at] < sample->catalog->epsilon_on)
-            gaps[count++] = sample->gap[at];
+static bool print_resting_gaps(const cmg_touching *touching, cmg_error *error) {
+    size_t count = touching->pairs.count;
+    if (touching->rows > 0)
+        printf("\nPairs that touch in a sample of %s: %zu\n",
+               cmg_counted((int64_t)touching->rows, "row").text, count);
     if (count == 0)
-        return false;
-    cmg_cell(table, "%s", cmg_pair_name(sample->catalog, (int)pair));
-    cmg_cell(table, "%.1f%%", 100.0 * (double)count / (double)sample->rows);
-    cmg_cell(table, "%s", cmg_gap_text(cmg_median(gaps, count)).text);
-    cmg_cell(table, "%s", cmg_gap_text(gaps[0]).text);
-    return true;
-}
-
-static bool print_resting_gaps(const cmg_sample *sample, cmg_error *error) {
-    if (sample->rows == 0)
         return true;
-    float *gaps = cmg_allocate(sample->rows, sizeof *gaps, error);
-    if (!gaps)
-        return false;
     cmg_table table = {.alignment = "lrrr", .indent = 2};
     cmg_cells(&table, (const char *[]){"pair", "touching", "resting gap", "deepest", NULL});
-    size_t touching = 0;
-    for (size_t pair = 0; pair < sample->pairs; pair++)
-        touching += add_touching_pair(sample, pair, gaps, &table);
-    free(gaps);
-    printf("\nPairs that touch in a sample of %s: %zu of %zu\n",
-           cmg_counted((int64_t)sample->rows, "row").text, touching, sample->pairs);
-    if (touching == 0)
-        cmg_strings_free(&table.cells);
+    for (size_t pair = 0; pair < count; pair++) {
+        const cmg_touching_gaps *of = &touching->of[pair];
+        cmg_cell(&table, "%s", touching->pairs.items[pair]);
+        cmg_cell(&table, "%.1f%%", 100.0 * (double)of->count / (double)touching->rows);
+        cmg_cell(&table, "%s", cmg_gap_text(cmg_median(of->gaps, of->count)).text);
+        cmg_cell(&table, "%s", cmg_gap_text(of->gaps[0]).text);
+    }
     return cmg_table_finish(&table, true, error);
 }
 
@@ -180,17 +164,15 @@ bool cmg_inspect_dataset(const cmg_arguments *arguments, cmg_dataset *dataset,
                          const cmg_survey *survey, cmg_error *error) {
     for (size_t i = 0; i < dataset->notices.count; i++)
         cmg_note("%s", dataset->notices.items[i]);
-    cmg_sample sample = {0};
+    cmg_touching sample = {0};
     bool ok = print_facts(arguments, dataset, error) && print_findings(survey, error) &&
-              cmg_take_sample(dataset, 0, dataset->row_count, SAMPLE_EFFORT, &sample, error) &&
-              print_resting_gaps(&sample, error);
+              cmg_sample_touching(dataset, &sample, error) && print_resting_gaps(&sample, error);
     /* Warnings come last, also where both streams go to one file. */
     fflush(stdout);
     if (ok && sample.invalid_rows > 0)
-        cmg_warn("%zu of %zu sampled rows are invalid: a value is not finite, or a quaternion's "
-                 "norm is outside 0.9 to 1.1; if most are, check the scene's sources and columns",
+        cmg_warn("%zu of %zu sampled rows are invalid: " CMG_POSE_FAULTS
+                 "; if most are, check the scene's sources and columns",
                  sample.invalid_rows, sample.invalid_rows + sample.rows);
-    ok = ok && cmg_judge_sample(&sample, error);
-    cmg_sample_free(&sample);
-    return ok;
+    cmg_touching_free(&sample);
+    return ok && cmg_check_fit(dataset, 0, dataset->row_count, error);
 }

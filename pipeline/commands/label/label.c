@@ -33,12 +33,9 @@ static bool announce(const cmg_dataset *dataset, cmg_error *error) {
 }
 
 /* The labels are whole by now, so trouble here is no failure of the run. */
-static void warn_of_flaws(const cmg_job *job, cmg_dataset *dataset) {
-    const cmg_label_header *header = job->header;
+static void warn_of_flaws(const cmg_job *job) {
     cmg_error error;
-    if (!cmg_warn_of_invalid_rows(job, &error) ||
-        (header->row_count > 0 &&
-         !cmg_warn_of_misfit(dataset, header->first_row, header->row_count, &error)))
+    if (!cmg_warn_of_invalid_rows(job, &error))
         cmg_warn("the labels are written, but checking them failed: %s", error.message);
 }
 
@@ -58,7 +55,11 @@ static bool carry_out(cmg_job *job, const cmg_arguments *arguments, cmg_dataset 
                       double start, cmg_error *error) {
     const cmg_team *team = job->team;
     job->keep_finished = arguments->in_place && cmg_write_back_is_unfinished(job->output);
-    if ((arguments->in_place && !cmg_check_in_place(dataset, team, error)) ||
+    const cmg_label_header *header = job->header;
+    bool fits =
+        team->rank != 0 || cmg_check_fit(dataset, header->first_row, header->row_count, error);
+    if (!cmg_all_ok(team, fits, error) ||
+        (arguments->in_place && !cmg_check_in_place(dataset, team, error)) ||
         !cmg_job_claim(job, error))
         return false;
     if (job->up_to_date) {
@@ -69,7 +70,7 @@ static bool carry_out(cmg_job *job, const cmg_arguments *arguments, cmg_dataset 
             return false;
         double seconds = cmg_now() - start;
         if (team->rank == 0)
-            warn_of_flaws(job, dataset);
+            warn_of_flaws(job);
         if (!arguments->quiet)
             summarize(job, dataset, seconds);
     }
