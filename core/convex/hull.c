@@ -11,7 +11,7 @@
 enum { FEW_VERTICES = 8 };
 
 void cmg_borrow_hull(vec3 *vertices, int count, cmg_hull *hull) {
-    vec3 low = vertices[0], high = vertices[0], total = vec(0, 0, 0);
+    vec3 low = vertices[0], high = vertices[0];
     for (int i = 1; i < count; i++) {
         for (int axis = 0; axis < 3; axis++) {
             low.at[axis] = lesser(low.at[axis], vertices[i].at[axis]);
@@ -19,14 +19,11 @@ void cmg_borrow_hull(vec3 *vertices, int count, cmg_hull *hull) {
         }
     }
     vec3 centre = times(plus(low, high), 0.5);
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count; i++)
         vertices[i] = minus(vertices[i], centre);
-        total = plus(total, vertices[i]);
-    }
     *hull = (cmg_hull){.centre = centre,
                        .half = times(minus(high, low), 0.5),
                        .vertices = vertices,
-                       .inside = times(total, 1.0 / count),
                        .count = count};
 }
 

@@ -22,7 +22,6 @@ typedef struct cmg_field cmg_field; /* core/convex/height_field.h */
 struct cmg_hull {
     vec3 centre, half;    /* the bounding box, in the shape's frame */
     const vec3 *vertices; /* from the centre */
-    vec3 inside;          /* a point of the hull, from the centre */
     int count;
     cmg_support_table table;
     cmg_arcs *arcs;   /* only of a large hull that is nearly a ball */

@@ -30,7 +30,7 @@ CMG_INLINE triple room_between(const core_lanes *cores, triple reach) {
 
 /* ---- The whole cores ---- */
 
-/* The axis of B that parts the two bounding boxes most, or on which they overlap least. */
+/* The way between the two bounding boxes, or the axis of B on which they overlap least. */
 CMG_INLINE triple likeliest_normal(const core_lanes *cores) {
     triple room = room_between(cores, reach_of_core(cores)), normal;
     ints second = is_less(room.at[0], room.at[1]);
@@ -38,8 +38,12 @@ CMG_INLINE triple likeliest_normal(const core_lanes *cores) {
     const ints chosen[3] = {~second & ~third, second & ~third, third};
     UNROLLED
     for (int k = 0; k < 3; k++)
-        normal.at[k] =
-            (doubles)(chosen[k] & (ints)with_sign_of(splat_double(1), cores->centre.at[k]));
+        normal.at[k] = greater_double(
+            room.at[k], (doubles)(chosen[k] & (ints)(CMG_AIM * cores->size + 1e-100)));
+    doubles length = root_of_double(inner(normal, normal));
+    UNROLLED
+    for (int k = 0; k < 3; k++)
+        normal.at[k] = with_sign_of(normal.at[k] / length, cores->centre.at[k]);
     return normal;
 }
 
@@ -51,26 +55,89 @@ CMG_INLINE doubles distance_to_box(triple point, vec3 half) {
                          root_of_double(inner(beyond, beyond)));
 }
 
-/* Returns the wanted lanes that it leaves open. */
-static ints separate_in_lanes(const core_lanes *cores, doubles cutoff, ints wanted,
-                              separation_lanes *whole) {
-    whole->normal = likeliest_normal(cores);
-    triple lowest = lowest_of_a(cores, whole->normal, wanted);
-    triple start = difference(lowest, farthest_point(&cores->b, whole->normal, wanted));
-    doubles room = inner(start, whole->normal);
-    whole->distance = snap_to_zero(room, cores->size);
-    ints open = wanted & ~is_less(cutoff, room);
+/* The point of A that lies farthest against a direction, from its centre. */
+static triple lowest_of_a(const core_lanes *cores, const triple *direction, ints wanted) {
+    triple local = coordinates_along(cores->axes, reversed(*direction));
+    return combination_of(cores->axes, farthest_point(&cores->a, local, wanted));
+}
+
+/* GJK creeps along a rim. The cylinder's point that is nearest to the box's is mostly the answer.
+ */
+static triple nearer_on_cylinder(const search_lanes *search, triple lowest) {
+    const core_lanes *cores = search->cores;
+    const double *half = cores->a.half.at;
+    triple near = difference(lowest, beyond_box(sum(search->centre, lowest), search->b.half));
+    near = coordinates_along(cores->axes, near);
+    doubles aside = root_of_double(near.at[0] * near.at[0] + near.at[1] * near.at[1]);
+    doubles shrink = half[0] / greater_double(aside, splat_double(half[0]));
+    doubles along = -greater_double(-size_of_double(near.at[2]), splat_double(-half[2]));
+    near = (triple){{near.at[0] * shrink, near.at[1] * shrink, with_sign_of(along, near.at[2])}};
+    return combination_of(cores->axes, near);
+}
+
+/* Starts a search against a box from a point of A, which is given from A's centre. */
+CMG_INLINE void start_at_box(search_lanes *search, triple lowest) {
+    search->lowest = lowest;
+    if (search->cores->a.kind == CMG_CORE_CYLINDER)
+        lowest = nearer_on_cylinder(search, lowest);
+    search->nearest = beyond_box(sum(search->centre, lowest), search->b.half);
+}
+
+/* What a half has found so far. */
+typedef struct {
+    ints wanted, open;
+    doubles cutoff;
+    triple lowest; /* a point of A near B, from its centre */
+} progress;
+
+/* Tries the likeliest normal, and sets up a search for the lanes which that leaves open. */
+CMG_INLINE void start_whole(pair_half *half, progress *state, search_lanes *search) {
+    const core_lanes *cores = &half->cores;
+    triple normal = half->whole.normal;
+    search->lowest = state->lowest = lowest_of_a(cores, &normal, state->wanted);
+    triple lowest = sum(cores->centre, state->lowest);
+    search->nearest = difference(lowest, farthest_point(&cores->b, normal, state->wanted));
+    doubles room = inner(search->nearest, normal);
+    half->whole.distance = snap_to_zero(room, cores->size);
+    state->open &= ~is_less(state->cutoff, room);
+    search->cores = cores;
+    search->centre = cores->centre;
+    search->b = cores->b;
+    search->cutoff = state->cutoff;
     if (cores->b.kind == CMG_CORE_BOX) {
         /* The room along an axis is at most the answer, and any point's distance is at least the
          * answer. They meet in the commonest contact, a vertex on a face. */
-        open &= ~is_at_most(distance_to_box(lowest, cores->b.half), room + CMG_AIM * cores->size);
-        start = beyond_box(lowest, cores->b.half);
+        state->open &=
+            ~is_at_most(distance_to_box(lowest, cores->b.half), room + CMG_AIM * cores->size);
+        start_at_box(search, state->lowest);
     }
-    if (!any_lane(open))
-        return open;
-    ints unproved = CMG_PER_ISA(cmg_core_distance)(cores, &start, cutoff, open, whole);
+    search->open = state->open;
+}
+
+CMG_INLINE void end_whole(pair_half *half, progress *state, const search_lanes *search) {
+    doubles distance = root_of_double(search->squared);
+    separation_lanes *whole = &half->whole;
+    whole->distance = choose_double(state->open, distance, whole->distance);
+    whole->normal =
+        choose_triple(state->open, scaled(search->nearest, 1 / distance), whole->normal);
+    state->lowest = search->lowest;
     /* A point of the difference beside the origin leaves room for any depth. */
-    return unproved | (open & is_at_most(whole->distance, 2 * CMG_SETTLE * cores->size));
+    state->open &= search->open | is_at_most(distance, 2 * CMG_SETTLE * half->cores.size);
+}
+
+static void separate_in_lanes(pair_half *halves, progress *states, int count) {
+    search_lanes searches[HALVES];
+    int owners[HALVES], started = 0;
+    for (int i = 0; i < count; i++)
+        halves[i].whole.normal = likeliest_normal(&halves[i].cores);
+    for (int i = 0; i < count; i++) {
+        start_whole(&halves[i], &states[i], &searches[started]);
+        owners[started] = i;
+        started += any_lane(states[i].open);
+    }
+    CMG_PER_ISA(cmg_search_distances)(searches, started);
+    for (int i = 0; i < started; i++)
+        end_whole(&halves[owners[i]], &states[owners[i]], &searches[i]);
 }
 
 /* Spheres, capsules and cylinders have closed forms between them. */
@@ -92,83 +159,103 @@ static void separate_by_rows(const core_lanes *cores, doubles cutoff, ints open,
 
 /* ---- The faces of a box B ---- */
 
-/* B is a face that A does not cross. Lanes that are not wanted, or above the cutoff, get infinity.
- */
-static doubles distance_to_face(const core_lanes *cores, triple reach, doubles cutoff,
-                                ints wanted) {
-    separation_lanes found = {.distance = splat_double(INFINITY)};
-    triple room = room_between(cores, reach);
-    UNROLLED
-    for (int k = 0; k < 3; k++)
-        room.at[k] = greater_double(room.at[k], splat_double(0));
-    wanted &= is_at_most(inner(room, room), cutoff * cutoff);
-    if (!any_lane(wanted))
-        return found.distance;
-    triple lean = beyond_box(cores->centre, cores->b.half);
-    triple start = beyond_box(lowest_of_a(cores, lean, wanted), cores->b.half);
-    ints open = CMG_PER_ISA(cmg_core_distance)(cores, &start, cutoff, wanted, &found);
-    for (unsigned lanes = mask_bits(open); lanes;) {
-        int lane = take_double_lane(&lanes);
-        cmg_cores row = cores_in_lane(cores, lane);
-        cmg_simplex simplex;
-        found.distance[lane] =
-            cmg_gjk(&row, triple_in_lane(start, lane), cutoff[lane], &simplex).distance;
-    }
-    return found.distance;
+CMG_INLINE doubles depth_of(const pair_half *half) {
+    return greater_double(-half->whole.distance, splat_double(0));
 }
 
-/* The signed distance of each face from A, once that is moved clear of the box. */
-static void measure_faces(core_lanes *cores, const separation_lanes *whole, doubles cutoff,
-                          ints wanted, doubles distances[CMG_FACE_COUNT]) {
-    doubles depth = greater_double(-whole->distance, splat_double(0));
-    triple centre = sum(cores->centre, scaled(whole->normal, depth)), reach = reach_of_core(cores);
-    vec3 half = cores->b.half;
-    wanted &= is_at_most(whole->distance, cutoff);
+/* Sets up a search for each face that does not carry the contact and may be within the cutoff, with
+ * A moved clear of the box. Returns their number. */
+static int start_faces(pair_half *half, const progress *state, search_lanes *searches, int *faces) {
+    const core_lanes *cores = &half->cores;
+    const separation_lanes *whole = &half->whole;
+    triple centre = sum(cores->centre, scaled(whole->normal, depth_of(half)));
+    triple reach = reach_of_core(cores), squares;
+    UNROLLED
+    for (int k = 0; k < 3; k++) {
+        doubles room = size_of_double(centre.at[k]) - (reach.at[k] + cores->b.half.at[k]);
+        squares.at[k] = greater_double(room, splat_double(0)) * room;
+    }
+    doubles cutoff = state->cutoff + depth_of(half);
+    ints wanted = state->wanted & is_at_most(whole->distance, state->cutoff);
+    int count = 0;
     for (int face = 0; face < CMG_FACE_COUNT; face++) {
         int axis = face / 2;
         double sign = face % 2 ? -1 : 1;
         ints carrying = is_less(splat_double(CARRYING_SHARE), sign * whole->normal.at[axis]);
-        cores->centre = centre;
-        cores->centre.at[axis] -= sign * half.at[axis];
-        cores->b.half = half;
-        cores->b.half.at[axis] = 0;
-        doubles own = distance_to_face(cores, reach, cutoff + depth, wanted & ~carrying) - depth;
-        distances[face] =
-            choose_double(carrying, whole->distance, greater_double(own, whole->distance));
+        half->gaps[face] = choose_double(carrying, whole->distance, splat_double(INFINITY));
+        doubles across = centre.at[axis] - sign * cores->b.half.at[axis];
+        doubles room = greater_double(size_of_double(across) - reach.at[axis], splat_double(0));
+        doubles squared = room * room + squares.at[(axis + 1) % 3] + squares.at[(axis + 2) % 3];
+        search_lanes *search = &searches[count];
+        search->open = wanted & ~carrying & is_at_most(squared, cutoff * cutoff);
+        if (!any_lane(search->open))
+            continue;
+        search->cores = cores;
+        search->centre = centre;
+        search->centre.at[axis] = across;
+        search->b = cores->b;
+        search->b.half.at[axis] = 0;
+        search->cutoff = cutoff;
+        start_at_box(search, state->lowest);
+        faces[count++] = face;
     }
+    return count;
+}
+
+static void end_face(pair_half *half, int face, ints wanted, const search_lanes *search) {
+    doubles distance = root_of_double(search->squared);
+    for (unsigned lanes = mask_bits(search->open); lanes;) {
+        int lane = take_double_lane(&lanes);
+        cmg_cores row = cores_in_lane(search->cores, lane);
+        row.centre = triple_in_lane(search->centre, lane);
+        row.b = search->b;
+        cmg_simplex simplex;
+        distance[lane] =
+            cmg_gjk(&row, triple_in_lane(search->nearest, lane), search->cutoff[lane], &simplex)
+                .distance;
+    }
+    doubles own = greater_double(distance - depth_of(half), half->whole.distance);
+    half->gaps[face] = choose_double(wanted, own, half->gaps[face]);
+}
+
+static void measure_faces(pair_half *halves, const progress *states, int count) {
+    search_lanes searches[MOST_SEARCHES];
+    ints wanted[MOST_SEARCHES];
+    int faces[MOST_SEARCHES], total = 0;
+    for (int i = 0; i < count; i++)
+        total += start_faces(&halves[i], &states[i], searches + total, faces + total);
+    for (int i = 0; i < total; i++)
+        wanted[i] = searches[i].open;
+    CMG_PER_ISA(cmg_search_distances)(searches, total);
+    for (int i = 0; i < total; i++)
+        end_face(&halves[searches[i].cores != &halves[0].cores], faces[i], wanted[i], &searches[i]);
 }
 
 /* ---- The pair ---- */
 
-void CMG_PER_ISA(cmg_core_gaps)(core_lanes *cores, int features, double radii, doubles limit,
-                                doubles *gaps) {
-    ints wanted = is_less(splat_double(-INFINITY), limit);
-    doubles cutoff =
-        greater_double(limit + radii, splat_double(0)) + LIMIT_MARGIN * (cores->size + radii);
-    separation_lanes whole = {0};
-    ints open = is_round(&cores->a) && is_round(&cores->b)
-                    ? wanted
-                    : separate_in_lanes(cores, cutoff, wanted, &whole);
-    separate_by_rows(cores, cutoff, open, &whole);
-    gaps[0] = whole.distance;
-    if (features == CMG_FACE_COUNT)
-        measure_faces(cores, &whole, cutoff, wanted, gaps);
-    for (int i = 0; i < features; i++)
-        gaps[i] = choose_double(wanted, snap_to_zero(gaps[i] - radii, cores->size + radii),
-                                splat_double(INFINITY));
-}
-
-static void find_half_of_gaps(const shape_lanes *a, const shape_lanes *b, int half, doubles limit,
-                              doubles *gaps) {
-    if (!any_lane(is_less(splat_double(-INFINITY), limit))) {
-        for (int i = 0; i < b->plan->features; i++)
-            gaps[i] = splat_double(INFINITY);
-        return;
+void CMG_PER_ISA(cmg_core_gaps)(pair_half *halves, int count, int features, double radii) {
+    progress states[HALVES];
+    for (int i = 0; i < count; i++) {
+        states[i].wanted = states[i].open = is_less(splat_double(-INFINITY), halves[i].limit);
+        states[i].cutoff = greater_double(halves[i].limit + radii, splat_double(0)) +
+                           LIMIT_MARGIN * (halves[i].cores.size + radii);
+        states[i].lowest = halves[i].whole.normal = (triple){0};
+        halves[i].whole.distance = splat_double(0);
     }
-    core_lanes cores;
-    place_cores(a, b, half, &cores);
-    CMG_PER_ISA(cmg_core_gaps)
-    (&cores, b->plan->features, a->plan->core_radius + b->plan->core_radius, limit, gaps);
+    if (!is_round(&halves->cores.a) || !is_round(&halves->cores.b))
+        separate_in_lanes(halves, states, count);
+    for (int i = 0; i < count; i++) {
+        separate_by_rows(&halves[i].cores, states[i].cutoff, states[i].open, &halves[i].whole);
+        halves[i].gaps[0] = halves[i].whole.distance;
+    }
+    if (features == CMG_FACE_COUNT)
+        measure_faces(halves, states, count);
+    for (int i = 0; i < count; i++) {
+        doubles *gaps = halves[i].gaps, size = halves[i].cores.size + radii;
+        for (int k = 0; k < features; k++)
+            gaps[k] = choose_double(states[i].wanted, snap_to_zero(gaps[k] - radii, size),
+                                    splat_double(INFINITY));
+    }
 }
 
 /* The work is done in the frame of the shape that ranks higher. */
@@ -188,10 +275,18 @@ bool CMG_PER_ISA(cmg_convex_pair)(const shape_lanes *a, const shape_lanes *b, fl
     if (!any_lane(limit > -INFINITY))
         return false;
     const shape_lanes *first = rank(a) > rank(b) ? b : a, *second = first == a ? b : a;
-    doubles found[HALVES][CMG_FACE_COUNT];
-    for (int half = 0; half < HALVES; half++)
-        find_half_of_gaps(first, second, half, widen(limit, half), found[half]);
-    for (int i = 0; i < second->plan->features; i++)
-        gaps[i] = narrow(found[0][i], found[1][i]);
+    pair_half halves[HALVES];
+    int count = 0;
+    for (int half = 0; half < HALVES; half++) {
+        halves[count].limit = widen(limit, half);
+        if (any_lane(is_less(splat_double(-INFINITY), halves[count].limit)))
+            place_cores(first, second, half, &halves[count++].cores);
+    }
+    int features = second->plan->features;
+    CMG_PER_ISA(cmg_core_gaps)
+    (halves, count, features, a->plan->core_radius + b->plan->core_radius);
+    for (int i = 0; i < features; i++)
+        gaps[i] = choose(limit > -INFINITY, narrow(halves[0].gaps[i], halves[count - 1].gaps[i]),
+                         splat(INFINITY));
     return true;
 }

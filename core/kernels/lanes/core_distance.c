@@ -3,7 +3,10 @@
  *
  * That nearest point bounds the distance from above, and the room along its direction bounds it
  * from below. A lane's answer stands only when the two meet, so the search need not cope with every
- * degenerate simplex: what it leaves open goes to the slower one in core/convex. */
+ * degenerate simplex: what it leaves open goes to the slower one in core/convex.
+ *
+ * Each part of a step waits long for the part before it. So it is done for all the searches in
+ * turn, which gives the processor independent work. */
 #include "core/kernels/lanes/core_lanes.h"
 
 /* A lane that needs more steps would hold up the others, so it is left open. */
@@ -11,12 +14,6 @@ enum { MAX_STEPS = 48 };
 
 /* The squared sine of an angle below which a triangle's normal is too rough to use. */
 #define THIN_TRIANGLE 1e-12
-
-/* Every lane has the first corner. */
-typedef struct {
-    triple corners[3];
-    ints has[3];
-} simplex_lanes;
 
 /* A point of the simplex, and which of the old corners it needs beside the new one. */
 typedef struct {
@@ -89,32 +86,80 @@ CMG_INLINE nearest_lanes extend(simplex_lanes *simplex, triple apex, ints open) 
     return best;
 }
 
-ints CMG_PER_ISA(cmg_core_distance)(const core_lanes *cores, const triple *start, doubles cutoff,
-                                    ints wanted, separation_lanes *result) {
-    simplex_lanes simplex = {{*start, *start, *start}, {splat_int(-1)}};
-    nearest_lanes nearest = {.point = *start, .squared = inner(*start, *start)};
-    doubles aim = CMG_AIM * cores->size;
-    ints open = wanted, unproved = {0};
-    for (int step = 0; step < MAX_STEPS; step++) {
-        doubles upper = root_of_double(nearest.squared), squared = nearest.squared;
-        ints touching = open & is_at_most(upper, aim);
-        result->distance = choose_double(touching, splat_double(0), result->distance);
-        open &= ~touching;
-        if (!any_lane(open))
-            break;
-        triple point = difference(lowest_of_a(cores, nearest.point, open),
-                                  farthest_point(&cores->b, nearest.point, open));
-        triple normal = scaled(nearest.point, 1 / upper);
-        doubles lower = inner(point, normal);
-        result->distance = choose_double(open, upper, result->distance);
-        result->normal = choose_triple(open, normal, result->normal);
-        open &= ~(is_less(cutoff, lower) | is_at_most(upper - lower, aim));
-        if (!any_lane(open))
-            break;
-        nearest = extend(&simplex, point, open);
-        ints stalled = open & ~is_less(nearest.squared, squared);
-        unproved |= stalled & ~is_at_most(upper - lower, CMG_SETTLE * cores->size);
-        open &= ~stalled;
+/* A search's step, between its parts. */
+typedef struct {
+    search_lanes *search;
+    bearing of_a, of_b;
+    triple apex;
+    ints settled;  /* the lanes whose bounds are close enough, if they can get no closer */
+    ints unproved; /* those that stalled before that */
+} step_lanes;
+
+CMG_INLINE void take_bearings(step_lanes *step) {
+    const search_lanes *search = step->search;
+    const core_lanes *cores = search->cores;
+    step->of_a = bearing_on(&cores->a, coordinates_along(cores->axes, reversed(search->nearest)));
+    step->of_b = bearing_on(&search->b, search->nearest);
+}
+
+/* Finds the next corner, and closes the lanes that it shows to be done. */
+CMG_INLINE void find_apex(step_lanes *step) {
+    search_lanes *search = step->search;
+    const core_lanes *cores = search->cores;
+    triple turned = combination_of(cores->axes, farthest_on(&cores->a, &step->of_a, search->open));
+    search->lowest = choose_triple(search->open, turned, search->lowest);
+    triple lowest = sum(search->centre, turned);
+    step->apex = difference(lowest, farthest_on(&search->b, &step->of_b, search->open));
+    /* The bounds are both multiplied by the upper one. */
+    doubles upper = root_of_double(search->squared), lower = inner(step->apex, search->nearest);
+    doubles between = search->squared - lower, scale = upper * cores->size;
+    search->open &=
+        ~(is_less(search->cutoff * upper, lower) | is_at_most(between, CMG_AIM * scale) |
+          is_at_most(upper, CMG_AIM * cores->size));
+    step->settled = is_at_most(between, CMG_SETTLE * scale);
+    if (search->b.kind != CMG_CORE_BOX)
+        return;
+    /* The box's nearest point mostly does as well as its corner, and spares the steps that would
+     * find the way back along an edge. */
+    triple across = beyond_box(lowest, search->b.half);
+    step->apex = choose_triple(is_at_most(inner(across, search->nearest), lower + between * 0.125),
+                               across, step->apex);
+}
+
+CMG_INLINE void move_nearer(step_lanes *step) {
+    search_lanes *search = step->search;
+    nearest_lanes found = extend(&search->simplex, step->apex, search->open);
+    ints nearer = search->open & is_less(found.squared, search->squared);
+    step->unproved |= search->open & ~nearer & ~step->settled;
+    search->open = nearer;
+    search->nearest = choose_triple(nearer, found.point, search->nearest);
+    search->squared = choose_double(nearer, found.squared, search->squared);
+}
+
+void CMG_PER_ISA(cmg_search_distances)(search_lanes *searches, int count) {
+    step_lanes steps[MOST_SEARCHES], *going[MOST_SEARCHES];
+    for (int i = 0; i < count; i++) {
+        search_lanes *search = steps[i].search = &searches[i];
+        triple start = search->nearest;
+        search->simplex = (simplex_lanes){{start, start, start}, {splat_int(-1)}};
+        search->squared = inner(start, start);
+        steps[i].unproved = splat_int(0);
+        going[i] = &steps[i];
     }
-    return unproved | open;
+    for (int step = 0, left = count; step < MAX_STEPS && left > 0; step++) {
+        for (int i = 0; i < left; i++)
+            take_bearings(going[i]);
+        for (int i = 0; i < left; i++)
+            find_apex(going[i]);
+        int kept = 0;
+        for (int i = 0; i < left; i++) {
+            going[kept] = going[i];
+            kept += any_lane(going[i]->search->open);
+        }
+        left = kept;
+        for (int i = 0; i < left; i++)
+            move_nearer(going[i]);
+    }
+    for (int i = 0; i < count; i++)
+        searches[i].open |= steps[i].unproved;
 }

@@ -2,9 +2,8 @@
 #ifndef CMG_CORE_KERNELS_LANES_CORE_LANES_H
 #define CMG_CORE_KERNELS_LANES_CORE_LANES_H
 
-#include "core/convex/hull.h"
+#include "core/kernels/lanes/farthest_vertex.h"
 #include "core/kernels/lanes/tile.h"
-#include "core/kernels/lanes/triples.h"
 
 typedef struct {
     cmg_core a, b;
@@ -63,13 +62,23 @@ CMG_INLINE cmg_cores cores_in_lane(const core_lanes *cores, int lane) {
                        cores->size[lane]};
 }
 
-/* The first among equals. A lane that is not wanted, or holds NaN, gets any vertex. */
-triple CMG_PER_ISA(cmg_farthest_vertex)(const cmg_hull *hull, const triple *direction, ints wanted);
+/* A direction in a core's own frame, with what can be worked out before the core is searched. */
+typedef struct {
+    triple direction;
+    doubles cells;
+} bearing;
 
-/* A point of the core that lies farthest along a direction, in the core's own frame. */
-CMG_INLINE triple farthest_point(const cmg_core *core, triple direction, ints wanted) {
+CMG_INLINE bearing bearing_on(const cmg_core *core, triple direction) {
+    if (core->kind != CMG_CORE_HULL)
+        return (bearing){.direction = direction};
+    return (bearing){direction, cells_of(direction, core->hull->table.side)};
+}
+
+/* A point of the core that lies farthest along a bearing. */
+CMG_INLINE triple farthest_on(const cmg_core *core, const bearing *way, ints wanted) {
+    triple direction = way->direction;
     if (core->kind == CMG_CORE_HULL)
-        return CMG_PER_ISA(cmg_farthest_vertex)(core->hull, &direction, wanted);
+        return farthest_vertex(core->hull, direction, way->cells, wanted);
     triple half = splat_triple(core->half);
     if (core->kind == CMG_CORE_ELLIPSOID) {
         triple stretched = scaled_each(half, direction);
@@ -88,11 +97,9 @@ CMG_INLINE triple farthest_point(const cmg_core *core, triple direction, ints wa
     return (triple){{x * stretch, y * stretch, z}};
 }
 
-/* The point of A that lies farthest against a direction. */
-CMG_INLINE triple lowest_of_a(const core_lanes *cores, triple direction, ints wanted) {
-    triple local =
-        farthest_point(&cores->a, coordinates_along(cores->axes, reversed(direction)), wanted);
-    return sum(cores->centre, combination_of(cores->axes, local));
+CMG_INLINE triple farthest_point(const cmg_core *core, triple direction, ints wanted) {
+    bearing way = bearing_on(core, direction);
+    return farthest_on(core, &way, wanted);
 }
 
 /* Rounding must not turn touching into overlap, which an epsilon_pen of 0 would tell apart. */
@@ -100,16 +107,42 @@ CMG_INLINE doubles snap_to_zero(doubles gap, doubles size) {
     return choose_double(is_at_most(size_of_double(gap), CMG_AIM * size), splat_double(0), gap);
 }
 
-/* The cores' distance by GJK from `start`, a point of their difference, in the wanted lanes.
- * Returns those of them in which it could not prove one. Cores that overlap are either among those
- * or get a distance within CMG_SETTLE of zero, without a normal. A distance above `cutoff` may come
- * back as any value above it. */
-ints CMG_PER_ISA(cmg_core_distance)(const core_lanes *cores, const triple *start, doubles cutoff,
-                                    ints wanted, separation_lanes *result);
+/* Every lane has the first corner. */
+typedef struct {
+    triple corners[3];
+    ints has[3];
+} simplex_lanes;
 
-/* The gaps of A with B's features, of which a split box has six. A limit of -inf marks a lane that
- * is not wanted. It may change the cores. */
-void CMG_PER_ISA(cmg_core_gaps)(core_lanes *cores, int features, double radii, doubles limit,
-                                doubles *gaps);
+/* A search for the distance of two cores, in the lanes that are open. */
+typedef struct {
+    const core_lanes *cores;
+    triple centre; /* these two stand in for those of the cores */
+    cmg_core b;
+    doubles cutoff; /* a distance above it may come back as any value above it */
+    /* It starts with any point of the difference, and ends with the nearest to the origin. */
+    triple nearest;
+    triple lowest; /* the last point of A that was tried, from its centre */
+    /* Lanes stay open if no distance was proved. Cores that overlap are either among those, or
+     * come within CMG_SETTLE of touching. */
+    ints open;
+    doubles squared; /* of `nearest` */
+    simplex_lanes simplex;
+} search_lanes;
+
+enum { MOST_SEARCHES = HALVES * CMG_FACE_COUNT };
+
+/* Runs searches that have the same A, by GJK. */
+void CMG_PER_ISA(cmg_search_distances)(search_lanes *searches, int count);
+
+/* Half a tile's work on a pair. */
+typedef struct {
+    core_lanes cores;
+    doubles limit; /* -inf in a lane that is not wanted */
+    doubles gaps[CMG_FACE_COUNT];
+    separation_lanes whole; /* of the cores */
+} pair_half;
+
+/* Finds the gaps of A with B's features, of which a split box has six. */
+void CMG_PER_ISA(cmg_core_gaps)(pair_half *halves, int count, int features, double radii);
 
 #endif

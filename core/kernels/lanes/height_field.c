@@ -26,18 +26,17 @@ static double useful_distance(const prism_search *search) {
 
 static double lower_by_prism(void *context, const cmg_hull *prism) {
     prism_search *search = context;
-    core_lanes cores = search->field;
-    triple shift = difference(splat_triple(prism->centre), splat_triple(cores.a.hull->centre));
-    cores.a = (cmg_core){CMG_CORE_HULL, prism->half, prism};
-    cores.centre = sum(cores.centre, combination_of(cores.axes, shift));
-    cores.size = size_of_cores(&cores);
-    doubles limit = splat_double(-INFINITY), found[CMG_FACE_COUNT];
-    limit[search->lane] = useful_gap(search);
-    CMG_PER_ISA(cmg_core_gaps)
-    (&cores, search->other->features, search->other->core_radius, limit, found);
+    pair_half half = {.cores = search->field, .limit = splat_double(-INFINITY)};
+    core_lanes *cores = &half.cores;
+    triple shift = difference(splat_triple(prism->centre), splat_triple(cores->a.hull->centre));
+    cores->a = (cmg_core){CMG_CORE_HULL, prism->half, prism};
+    cores->centre = sum(cores->centre, combination_of(cores->axes, shift));
+    cores->size = size_of_cores(cores);
+    half.limit[search->lane] = useful_gap(search);
+    CMG_PER_ISA(cmg_core_gaps)(&half, 1, search->other->features, search->other->core_radius);
     for (int i = 0; i < search->other->features; i++)
         search->gaps[i] =
-            choose_double(is_less(found[i], search->gaps[i]), found[i], search->gaps[i]);
+            choose_double(is_less(half.gaps[i], search->gaps[i]), half.gaps[i], search->gaps[i]);
     return useful_distance(search);
 }
 

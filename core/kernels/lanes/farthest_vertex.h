@@ -1,6 +1,10 @@
 /* A hull's farthest vertex in each lane's direction. Rows that follow one another mostly share a
  * cell of the hull's table, so each cell is scanned once, for all the lanes that lie in it. */
-#include "core/kernels/lanes/core_lanes.h"
+#ifndef CMG_CORE_KERNELS_LANES_FARTHEST_VERTEX_H
+#define CMG_CORE_KERNELS_LANES_FARTHEST_VERTEX_H
+
+#include "core/convex/hull.h"
+#include "core/kernels/lanes/triples.h"
 
 typedef struct {
     doubles height;
@@ -35,16 +39,16 @@ CMG_INLINE doubles cells_of(triple direction, double side) {
     return (face * side + cell_line(down * scale, side)) * side + cell_line(across * scale, side);
 }
 
-triple CMG_PER_ISA(cmg_farthest_vertex)(const cmg_hull *hull, const triple *direction,
-                                        ints wanted) {
+/* `cells` are the direction's. A lane that is not wanted, or holds NaN, gets any vertex. */
+CMG_INLINE triple farthest_vertex(const cmg_hull *hull, triple direction, doubles cells,
+                                  ints wanted) {
     const cmg_support_table *table = &hull->table;
     leader best = {.height = splat_double(-INFINITY), .vertex = splat_triple(hull->vertices[0])};
     if (table->side == 0) {
         for (int i = 0; i < hull->count; i++)
-            try_vertex(hull->vertices[i], *direction, &best);
+            try_vertex(hull->vertices[i], direction, &best);
         return best.vertex;
     }
-    doubles cells = cells_of(*direction, table->side);
     for (unsigned lanes = mask_bits(wanted); lanes;) {
         double cell = cells[__builtin_ctz(lanes) / 2];
         ints within = (ints)(cells == cell);
@@ -52,7 +56,9 @@ triple CMG_PER_ISA(cmg_farthest_vertex)(const cmg_hull *hull, const triple *dire
         best.height = choose_double(within, splat_double(-INFINITY), splat_double(INFINITY));
         const uint32_t *starts = &table->starts[(int)cell];
         for (uint32_t i = starts[0]; i < starts[1]; i++)
-            try_vertex(hull->vertices[table->listed[i]], *direction, &best);
+            try_vertex(hull->vertices[table->listed[i]], direction, &best);
     }
     return best.vertex;
 }
+
+#endif
