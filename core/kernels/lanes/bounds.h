@@ -99,10 +99,15 @@ CMG_INLINE const cmg_shape_pair *end_of_run(const cmg_shape_pair *run, const cmg
     return last + 1;
 }
 
-/* A little more than the distance of the nearest two centres, which the least gap cannot exceed.
- * Starting from it rules out most shape pairs at once. */
-floats CMG_PER_ISA(cmg_gap_ceiling)(const tile_lanes *tile, const cmg_shape_pair *pair,
-                                    const cmg_shape_pair *end, float tolerance);
+/* Around all the shapes of a body, given one of them. NULL for a lone plane. */
+CMG_INLINE const aabb *body_bounds(const tile_lanes *tile, int body, int shape) {
+    if (is_compound(tile, body))
+        return &tile->bodies[body].bounds;
+    return is_plane(&tile->shapes[shape]) ? NULL : &tile->shapes[shape].bounds;
+}
+
+/* How far a shape reaches from its centre along a unit direction of its own frame. */
+floats CMG_PER_ISA(cmg_reach_along)(const shape_lanes *shape, const floats direction[3]);
 
 /* Makes a convex shape's loose bounds tight. */
 void CMG_PER_ISA(cmg_tighten_bounds)(shape_lanes *shape);

@@ -13,9 +13,8 @@
  * above any error of the full computation, so the limit cannot change a gap that is below it. */
 #define LIMIT_MARGIN 1e-5
 
-/* A face whose own normal has this much of the contact's normal holds the contact. The share is
- * large enough that the normal's error cannot matter. */
-#define CARRYING_SHARE 0.125
+/* As a fraction of the size, how near a face the contact must be for that face to hold it. */
+#define CARRYING 8e-8
 
 /* How far A's bounding box reaches from its centre along each axis of the frame. */
 CMG_INLINE triple reach_of_core(const core_lanes *cores) {
@@ -87,6 +86,7 @@ CMG_INLINE void start_at_box(search_lanes *search, triple lowest) {
 typedef struct {
     ints wanted, open;
     doubles cutoff;
+    doubles doubt; /* by how much the room along the normal may fall short, in sizes */
     triple lowest; /* a point of A near B, from its centre */
 } progress;
 
@@ -122,7 +122,10 @@ CMG_INLINE void end_whole(pair_half *half, progress *state, const search_lanes *
         choose_triple(state->open, scaled(search->nearest, 1 / distance), whole->normal);
     state->lowest = search->lowest;
     /* A point of the difference beside the origin leaves room for any depth. */
+    ints searched = state->open;
     state->open &= search->open | is_at_most(distance, 2 * CMG_SETTLE * half->cores.size);
+    state->doubt = choose_double(searched & ~state->open & ~search->stalled, splat_double(CMG_AIM),
+                                 state->doubt);
 }
 
 static void separate_in_lanes(pair_half *halves, progress *states, int count) {
@@ -181,7 +184,9 @@ static int start_faces(pair_half *half, const progress *state, search_lanes *sea
     for (int face = 0; face < CMG_FACE_COUNT; face++) {
         int axis = face / 2;
         double sign = face % 2 ? -1 : 1;
-        ints carrying = is_less(splat_double(CARRYING_SHARE), sign * whole->normal.at[axis]);
+        /* The room along the normal shrinks with the contact's distance from a face that leans
+         * that way. */
+        ints carrying = is_less(state->doubt, sign * CARRYING * whole->normal.at[axis]);
         half->gaps[face] = choose_double(carrying, whole->distance, splat_double(INFINITY));
         doubles across = centre.at[axis] - sign * cores->b.half.at[axis];
         doubles room = greater_double(size_of_double(across) - reach.at[axis], splat_double(0));
@@ -241,6 +246,7 @@ void CMG_PER_ISA(cmg_core_gaps)(pair_half *halves, int count, int features, doub
                            LIMIT_MARGIN * (halves[i].cores.size + radii);
         states[i].lowest = halves[i].whole.normal = (triple){0};
         halves[i].whole.distance = splat_double(0);
+        states[i].doubt = splat_double(CMG_SETTLE);
     }
     if (!is_round(&halves->cores.a) || !is_round(&halves->cores.b))
         separate_in_lanes(halves, states, count);
@@ -266,8 +272,8 @@ static int rank(const shape_lanes *shape) {
     return ranks[shape->plan->type];
 }
 
-bool CMG_PER_ISA(cmg_convex_pair)(const shape_lanes *a, const shape_lanes *b, floats limit,
-                                  floats *gaps) {
+bool CMG_PER_ISA(cmg_convex_pair_normal)(const shape_lanes *a, const shape_lanes *b, floats limit,
+                                         floats *gaps, floats normal[3]) {
     /* The boxes around the two shapes first rule out the lanes that they can. */
     box_pair boxes;
     relate_boxes(a, b, &boxes);
@@ -288,5 +294,18 @@ bool CMG_PER_ISA(cmg_convex_pair)(const shape_lanes *a, const shape_lanes *b, fl
     for (int i = 0; i < features; i++)
         gaps[i] = choose(limit > -INFINITY, narrow(halves[0].gaps[i], halves[count - 1].gaps[i]),
                          splat(INFINITY));
+    for (int k = 0; normal && k < 3; k++) {
+        normal[k] = splat(0);
+        UNROLLED
+        for (int m = 0; m < 3; m++)
+            normal[k] += second->axes[m][k] *
+                         narrow(halves[0].whole.normal.at[m], halves[count - 1].whole.normal.at[m]);
+        normal[k] = second == a ? normal[k] : -normal[k];
+    }
     return true;
+}
+
+bool CMG_PER_ISA(cmg_convex_pair)(const shape_lanes *a, const shape_lanes *b, floats limit,
+                                  floats *gaps) {
+    return CMG_PER_ISA(cmg_convex_pair_normal)(a, b, limit, gaps, NULL);
 }

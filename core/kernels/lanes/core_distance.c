@@ -131,6 +131,7 @@ CMG_INLINE void move_nearer(step_lanes *step) {
     nearest_lanes found = extend(&search->simplex, step->apex, search->open);
     ints nearer = search->open & is_less(found.squared, search->squared);
     step->unproved |= search->open & ~nearer & ~step->settled;
+    search->stalled |= search->open & ~nearer;
     search->open = nearer;
     search->nearest = choose_triple(nearer, found.point, search->nearest);
     search->squared = choose_double(nearer, found.squared, search->squared);
@@ -143,7 +144,7 @@ void CMG_PER_ISA(cmg_search_distances)(search_lanes *searches, int count) {
         triple start = search->nearest;
         search->simplex = (simplex_lanes){{start, start, start}, {splat_int(-1)}};
         search->squared = inner(start, start);
-        steps[i].unproved = splat_int(0);
+        steps[i].unproved = search->stalled = splat_int(0);
         going[i] = &steps[i];
     }
     for (int step = 0, left = count; step < MAX_STEPS && left > 0; step++) {

@@ -125,6 +125,7 @@ typedef struct {
     /* Lanes stay open if no distance was proved. Cores that overlap are either among those, or
      * come within CMG_SETTLE of touching. */
     ints open;
+    ints stalled;    /* the lanes that stopped short of CMG_AIM */
     doubles squared; /* of `nearest` */
     simplex_lanes simplex;
 } search_lanes;

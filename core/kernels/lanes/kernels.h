@@ -22,4 +22,9 @@ gap_kernel CMG_PER_ISA(cmg_plane_convex); /* also for a capsule, cylinder or ell
 gap_kernel CMG_PER_ISA(cmg_convex_pair);  /* one of those four with any shape but a plane */
 gap_kernel CMG_PER_ISA(cmg_height_field); /* which is A, with any shape but a plane */
 
+/* As cmg_convex_pair. Where it fills the gaps it also gives the world's direction from A to B along
+ * which they are measured; that is rough above the limit. */
+bool CMG_PER_ISA(cmg_convex_pair_normal)(const shape_lanes *a, const shape_lanes *b, floats limit,
+                                         floats *gaps, floats normal[3]);
+
 #endif

@@ -131,7 +131,8 @@ void CMG_PER_ISA(cmg_place_shapes)(tile_lanes *tile) {
     const cmg_body_plan *plans = tile->catalog->plan->bodies;
     for (int i = 0, count = scene->body_count; i < count; i++) {
         body_lanes *body = &tile->bodies[i];
-        if (!body->moved)
+        body->still = !body->moved;
+        if (body->still)
             continue;
         body->moved = false;
         if (plans[i].simple)

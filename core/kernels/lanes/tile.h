@@ -18,6 +18,7 @@ typedef struct {
     int column;       /* where its pose starts in a row, or -1 */
     unsigned unusual; /* the lanes that need a closer look, as from mask_bits */
     bool moved;       /* since its shapes were placed */
+    bool still;       /* it had not, when they were last to be placed */
     /* The quaternion is not normalised. */
     doubles position[3][HALVES], quaternion[HALVES][4];
     floats rough_position[3], rough_quaternion[4];
@@ -41,7 +42,8 @@ _Static_assert(sizeof(body_lanes) <= CMG_BODY_VECTORS * sizeof(floats), "scratch
 _Static_assert(sizeof(shape_lanes) <= CMG_SHAPE_VECTORS * sizeof(floats), "scratch too small");
 
 typedef struct {
-    ints live; /* the lanes that hold a valid row */
+    ints live;  /* the lanes that hold a valid row */
+    ints known; /* those whose gaps the last tile left */
     const cmg_catalog *catalog;
     const cmg_poses *poses;
     size_t first_row;
