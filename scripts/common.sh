@@ -57,7 +57,8 @@ install_packages() {
 
 install_build_packages() {
     install_packages gcc libc6-dev make cmake pkgconf libopenmpi-dev openmpi-bin libhdf5-dev \
-        libjansson-dev libxxhash-dev libxml2-dev liblzf-dev libdeflate-dev
+        libjansson-dev libxxhash-dev libxml2-dev liblzf-dev libdeflate-dev libqhull-dev libpng-dev \
+        libassimp-dev
     install_mujoco
 }
 

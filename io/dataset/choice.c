@@ -92,7 +92,7 @@ static bool choose(cmg_scene_choice *choice, cmg_scene_kind kind, const char *te
 }
 
 static bool choose_step(cmg_scene_choice *choice, cmg_scene_kind kind, cmg_error *error) {
-    return choose(choice, kind, cmg_step_scene_text(), "the built-in scene step", "", error);
+    return choose(choice, kind, cmg_built_in_scene("step"), "the built-in scene step", "", error);
 }
 
 static bool choose_given(const cmg_input *input, const char *first_shard, cmg_scene_choice *choice,
@@ -137,7 +137,8 @@ bool cmg_embedded_scene(hid_t file, const char *path, cmg_scene_choice *choice, 
     if (ok && text)
         ok = check_is_scene(text, origin, error) && check_only_scene(file, text, path, error) &&
              choose(choice, CMG_SCENE_EMBEDDED,
-                    strcmp(text, "step") == 0 ? cmg_step_scene_text() : text, origin, path, error);
+                    strcmp(text, "step") == 0 ? cmg_built_in_scene("step") : text, origin, path,
+                    error);
     free(text);
     free(origin);
     return ok;

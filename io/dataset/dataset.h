@@ -3,8 +3,8 @@
 #define CMG_IO_DATASET_H
 
 #include "core/catalog.h"
+#include "io/dataset/adapter.h"
 #include "io/hash.h"
-#include "io/scene/json/scene_file.h"
 
 typedef struct {
     const char *const *inputs; /* files, directories and @lists */

@@ -2,7 +2,7 @@
 #ifndef CMG_IO_LAYOUT_H
 #define CMG_IO_LAYOUT_H
 
-#include "io/scene/json/scene_file.h"
+#include "io/dataset/adapter.h"
 #include "io/store/hdf5/h5.h"
 
 typedef enum {

@@ -2,9 +2,9 @@
 #ifndef CMG_IO_MODEL_TEXT_H
 #define CMG_IO_MODEL_TEXT_H
 
+#include "io/dataset/adapter.h"
 #include "io/dataset/dataset.h"
 #include "io/dataset/walk.h"
-#include "io/scene/mjcf/mjcf.h"
 
 typedef struct {
     char *text;

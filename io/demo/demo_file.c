@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "io/files.h"
-#include "io/scene/json/scene_file.h"
+#include "io/scene/step.h"
 #include "io/store/hdf5/h5_write.h"
 
 static const char GENERATOR[] = "cmg-batch demo";
@@ -46,7 +46,7 @@ static bool create(cmg_demo_file *file, const char *path, const cmg_demo_outline
         file->file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
     if (file->file >= 0 &&
         (outline->env_args ||
-         cmg_h5_put_text_attribute(file->file, "scene", cmg_step_scene_text())) &&
+         cmg_h5_put_text_attribute(file->file, "scene", cmg_built_in_scene("step"))) &&
         cmg_h5_put_text_attribute(file->file, "generator", GENERATOR))
         file->data = H5Gcreate2(file->file, "data", H5P_DEFAULT, file->group_creation, H5P_DEFAULT);
     bool ok = file->data >= 0;

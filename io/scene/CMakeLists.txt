@@ -2,12 +2,14 @@
 find_package(Threads REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
+pkg_check_modules(LIBXML2 REQUIRED IMPORTED_TARGET GLOBAL libxml-2.0)
+pkg_check_modules(QHULL REQUIRED IMPORTED_TARGET GLOBAL qhull_r)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(cmg_scenes STATIC ${sources} ../files.c ../hash.c ../text_file.c)
 set_target_properties(cmg_scenes PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(cmg_scenes PUBLIC cmg_core PkgConfig::JANSSON PkgConfig::XXHASH
-                      Threads::Threads)
+                      PkgConfig::LIBXML2 PkgConfig::QHULL Threads::Threads)
 
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES PkgConfig::XXHASH)

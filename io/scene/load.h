@@ -4,6 +4,8 @@
 #define CMG_IO_SCENE_LOAD_H
 
 #include "io/scene/assembly/survey.h"
+#include "io/scene/mjcf/mjcf.h"
+#include "io/scene/step.h"
 
 /* Refuses a scene with anything missing, unless the request says to skip that. The result is const,
  * so threads may share it, and it does not depend on what was loaded before. */
@@ -16,15 +18,5 @@ bool cmg_survey_scene(const cmg_scene_request *request, cmg_scene_survey *survey
 
 /* The text of a scene file, or of the built-in scene that `path` names. The caller frees it. */
 char *cmg_read_scene_text(const char *path, cmg_error *error);
-/* The text of the built-in scene of that name, or NULL. */
-const char *cmg_built_in_scene(const char *name);
-
-/* Whether a scene's text is XML rather than JSON. */
-bool cmg_is_mjcf(const char *text);
-/* MuJoCo's version, or NULL in a build without it. */
-const char *cmg_mujoco_version(void);
-
-/* The poses of the step scene's M and B, from a row of its qpos. */
-void cmg_step_poses(const double qpos[5], cmg_pose poses[2]);
 
 #endif

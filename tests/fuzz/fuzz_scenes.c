@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "io/dataset/path_list.h"
-#include "io/scene/json/scene_file.h"
+#include "io/scene/load.h"
 #include "io/text_file.h"
 
 static const char PLACE[] = "input";
@@ -28,18 +28,18 @@ static void read_list(const char *text) {
 }
 
 static void read_scene(const char *text) {
-    cmg_scene_file file;
     cmg_error error = {0};
-    if (!cmg_scene_file_parse(text, PLACE, &file, &error)) {
+    cmg_loaded_scene *loaded =
+        cmg_load_scene(&(cmg_scene_request){text, PLACE, .directory = "."}, &error);
+    if (!loaded) {
         require_placed_refusal(&error);
         return;
     }
-    require(cmg_scene_files_equal(&file, &file));
     cmg_options options = cmg_default_options();
-    cmg_catalog *catalog = cmg_catalog_new(file.scene, &options, &error);
+    cmg_catalog *catalog = cmg_catalog_new(loaded->scene, &options, &error);
     require(catalog ? cmg_template_count(catalog) > 0 : error.status == CMG_BAD_INPUT);
     cmg_catalog_free(catalog);
-    cmg_scene_file_free(&file);
+    cmg_loaded_scene_free(loaded);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

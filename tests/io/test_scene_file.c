@@ -2,36 +2,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/scene/json/scene_file.h"
+#include "io/scene/load.h"
 #include "io/text_file.h"
 #include "tests/support/testing.h"
 
 /* Single quotes stand for double ones. */
-static bool parse(const char *text, cmg_scene_file *file, cmg_error *error) {
+static cmg_loaded_scene *load(const char *text, cmg_error *error) {
     char json[1024];
     assert_true(snprintf(json, sizeof json, "%s", text) < (int)sizeof json);
     for (char *quote = strchr(json, '\''); quote; quote = strchr(quote, '\''))
         *quote = '"';
-    return cmg_scene_file_parse(json, "a.json", file, error);
+    return cmg_load_scene(&(cmg_scene_request){json, "a.json", .directory = "."}, error);
 }
 
-static cmg_scene_file parsed(const char *text) {
-    cmg_scene_file file;
-    cmg_error error;
-    if (!parse(text, &file, &error))
-        fail_msg("%s", error.message);
-    return file;
-}
-
-static void the_step_text_is_the_step_scene(void **state) {
+static void the_step_scene_takes_qpos(void **state) {
     (void)state;
     cmg_error error;
-    cmg_source none[5] = {0};
-    cmg_scene_file built = {.scene = cmg_scene_step(&error), .sources = none};
-    cmg_scene_file read = parsed(cmg_step_scene_text());
-    assert_true(cmg_scene_files_equal(&built, &read));
-    cmg_scene_free(built.scene);
-    cmg_scene_file_free(&read);
+    cmg_loaded_scene *step = load("step", &error);
+    assert_true(step->scene->body_count == 5 && step->scene->epsilon_pen == 0.01);
+    assert_true(step->binding_count == 1 && step->bindings->takes_step_qpos);
+    cmg_loaded_scene_free(step);
+    cmg_loaded_scene *other = load("{'bodies': [{'shape': {'type': 'plane'}}]}", &error);
+    assert_true(other->bindings->kind == CMG_BINDING_POSES && !other->bindings->takes_step_qpos);
+    cmg_loaded_scene_free(other);
 }
 
 static const char EVERY_KEY[] =
@@ -46,8 +39,11 @@ static const char EVERY_KEY[] =
 
 static void reads_every_key(void **state) {
     (void)state;
-    cmg_scene_file file = parsed(EVERY_KEY);
-    const cmg_scene *scene = file.scene;
+    cmg_error error;
+    cmg_loaded_scene *loaded = load(EVERY_KEY, &error);
+    assert_non_null(loaded);
+    const cmg_scene *scene = loaded->scene;
+    const cmg_binding *bindings = loaded->bindings;
     const cmg_shape *capsule = &scene->shapes[0];
     assert_true(scene->epsilon_on == 0.002 && scene->epsilon_pen == 0.03);
     assert_true(scene->pair_count == 1 && scene->pairs[0].a == 1 && scene->pairs[0].b == 0);
@@ -59,35 +55,13 @@ static void reads_every_key(void **state) {
     assert_string_equal(scene->shapes[1].name, "shape1");
     assert_true(scene->shapes[1].vertex_count == 2 && scene->shapes[1].vertices[4] == 5);
     assert_true(scene->bodies[1].fixed && scene->bodies[1].pose.position[2] == 9);
-    assert_true(file.has_sources && file.sources[1].form == CMG_SOURCE_NONE);
-    assert_string_equal(file.sources[0].dataset, "s");
-    assert_true(file.sources[0].column == 4 && file.sources[0].order == CMG_ORDER_XYZW);
-    assert_true(file.sources[2].form == CMG_SOURCE_SPLIT && !file.sources[2].order);
-    assert_string_equal(file.sources[2].orientation, "q");
-    assert_int_equal(file.sources[3].form, CMG_SOURCE_MATRIX);
-    cmg_scene_file_free(&file);
-}
-
-static void any_changed_number_makes_another_scene(void **state) {
-    (void)state;
-    cmg_scene_file original = parsed(EVERY_KEY);
-    int compared = 0;
-    for (size_t i = 0; EVERY_KEY[i]; i++) {
-        char text[sizeof EVERY_KEY];
-        memcpy(text, EVERY_KEY, sizeof text);
-        if (text[i] < '0' || text[i] > '9')
-            continue;
-        text[i] = text[i] == '8' ? '7' : '8';
-        cmg_scene_file changed;
-        cmg_error error;
-        if (parse(text, &changed, &error)) {
-            assert_false(cmg_scene_files_equal(&original, &changed));
-            compared++;
-        }
-        cmg_scene_file_free(&changed);
-    }
-    assert_true(compared > 25);
-    cmg_scene_file_free(&original);
+    assert_true(loaded->binding_count == 3 && bindings[1].body == 2);
+    assert_string_equal(bindings[0].source.dataset, "s");
+    assert_true(bindings[0].source.column == 4 && bindings[0].source.order == CMG_ORDER_XYZW);
+    assert_true(bindings[1].source.form == CMG_SOURCE_SPLIT && !bindings[1].source.order);
+    assert_string_equal(bindings[1].source.orientation, "q");
+    assert_int_equal(bindings[2].source.form, CMG_SOURCE_MATRIX);
+    cmg_loaded_scene_free(loaded);
 }
 
 #define BODY(keys) "{'bodies': [{'name': 'a', " keys "}]}"
@@ -136,9 +110,8 @@ static void faults_name_their_place_and_remedy(void **state) {
         {"[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", "nested deeper than the limit of 32"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        cmg_scene_file file;
         cmg_error error;
-        assert_false(parse(cases[i][0], &file, &error));
+        assert_null(load(cases[i][0], &error));
         assert_contains(error.message, cases[i][1]);
         assert_int_equal(error.status, CMG_BAD_INPUT);
     }
@@ -179,9 +152,8 @@ static void other_bytes_are_refused_by_line(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_step_text_is_the_step_scene),
+        cmocka_unit_test(the_step_scene_takes_qpos),
         cmocka_unit_test(reads_every_key),
-        cmocka_unit_test(any_changed_number_makes_another_scene),
         cmocka_unit_test(faults_name_their_place_and_remedy),
         cmocka_unit_test(encodings_give_the_same_text),
         cmocka_unit_test(other_bytes_are_refused_by_line),

@@ -27,9 +27,13 @@ void cmg_found_file_free(cmg_found_file *found);
 
 /* Enters a file that was found, and its root, in the survey. */
 bool cmg_note_found(cmg_assembly *assembly, const cmg_found_file *found, cmg_error *error);
-/* Enters "BODY:SHAPE (the mesh STORED is missing)", with the remedy. */
+/* Enter a line about a file that is not found, or "BODY:SHAPE (the mesh STORED is missing)". */
+bool cmg_note_missing_file(cmg_assembly *assembly, const char *line, cmg_error *error);
 bool cmg_note_missing_mesh(cmg_assembly *assembly, const char *body, const char *shape,
                            const char *stored, cmg_error *error);
+
+/* The text of a scene or model, for the caller to free. Binary formats are refused by name. */
+char *cmg_read_scene_file(const char *path, cmg_error *error);
 
 /* What follows the last slash of either kind. */
 const char *cmg_file_name(const char *path);

@@ -2,11 +2,11 @@
 #ifndef CMG_IO_SCENE_LOADED_H
 #define CMG_IO_SCENE_LOADED_H
 
+#include "core/kinematics/tree.h"
 #include "core/scene.h"
 #include "core/text.h"
+#include "io/hash.h"
 #include "io/scene/assembly/source.h"
-
-struct cmg_tree; /* core/kinematics/tree.h */
 
 typedef enum {
     /* One array holds the poses of the bodies that are not fixed, or of all, in the scene's order.
@@ -26,17 +26,19 @@ typedef struct {
     cmg_source source;
 
     /* Its links name the scene's bodies, and its joints' columns count from `column`. */
-    struct cmg_tree *tree;
+    cmg_tree *tree;
     /* NULL for the episode's `states` or `qpos`, in which the reader finds where qpos starts. */
     char *dataset;
     int column;
+    int column_count; /* the scene says that exactly so many columns are its joints, or 0 */
     /* The widths of qpos, qvel and the activations. A URDF has only the first. */
     int position_count, velocity_count, activation_count;
-    /* The poses of the tree's placed links, in the tree's order of them. Where a source has no
-     * orientation, the reader gives the identity: the tree then adds the model's own. */
+    /* The tree's row holds the joints' values, then seven for each of these. Where a source has no
+     * orientation, the reader gives the identity, and the link keeps the model's own. */
     cmg_source *placed;
     int placed_count;
-    char *model; /* names it in messages */
+    char *model;    /* names it in messages */
+    bool unchecked; /* the scene asks that the recording not be checked against the model */
 } cmg_binding;
 
 typedef enum {
@@ -57,9 +59,12 @@ typedef struct {
     cmg_strings folders; /* in which files were found that were not where the text says */
     cmg_missing *missing;
     size_t missing_count, missing_capacity;
-    cmg_formations seen; /* a set of the items' hashes */
-    bool has_model;      /* MJCF or URDF */
-    bool uses_episode;   /* it asked for the episode's values */
+    void *seen; /* a search tree of the lists' items */
+    /* Scenes with equal outlines have the same bodies, shapes, pairs and joints, whatever their
+     * sizes and places. Each reader adds to it. */
+    cmg_digest outline;
+    bool has_model;    /* MJCF or URDF */
+    bool uses_episode; /* it asked for the episode's values */
 } cmg_scene_survey;
 
 /* Every body that is not fixed is in exactly one binding. */

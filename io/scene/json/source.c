@@ -33,7 +33,7 @@ static bool find_form(const json_t *object, int *found, cmg_error *error) {
 }
 
 /* Slashes at either end are dropped, since the path starts from the episode's group. */
-static bool read_path(const json_t *object, const char *key, char **path, cmg_error *error) {
+bool cmg_read_path(const json_t *object, const char *key, char **path, cmg_error *error) {
     const json_t *value = json_object_get(object, key);
     const char *text = json_is_string(value) ? json_string_value(value) : "";
     text += strspn(text, "/");
@@ -46,24 +46,28 @@ static bool read_path(const json_t *object, const char *key, char **path, cmg_er
     return *path != NULL;
 }
 
+bool cmg_read_column(const json_t *object, int *column, cmg_error *error) {
+    int32_t value = 0;
+    if (!cmg_json_integer(object, "column", &value, error))
+        return false;
+    *column = value;
+    return (value >= 0 && value <= LAST_COLUMN) ||
+           cmg_fail(error, "column is %d; give the first column, counted from 0", value);
+}
+
 bool cmg_read_source(const json_t *object, cmg_source *source, cmg_error *error) {
     static const char *const orders[] = {"wxyz", "xyzw", NULL};
     if (!json_is_object(object))
         return cmg_json_fail(object, "it", "an object such as {\"dataset\": \"states\"}", error);
     int form = 0, order = -1;
-    int32_t column = 0;
     if (!find_form(object, &form, error) ||
-        !read_path(object, FORMS[form].keys[0], &source->dataset, error) ||
-        !cmg_json_integer(object, "column", &column, error) ||
+        !cmg_read_path(object, FORMS[form].keys[0], &source->dataset, error) ||
+        !cmg_read_column(object, &source->column, error) ||
         !cmg_json_choice(object, "quaternion", orders, &order, error))
         return false;
-    if (column < 0 || column > LAST_COLUMN)
-        return cmg_fail(error, "column is %d; give the pose's first column, counted from 0",
-                        column);
     source->form = FORMS[form].form;
-    source->column = column;
     if (order >= 0)
         source->order = order == 0 ? CMG_ORDER_WXYZ : CMG_ORDER_XYZW;
     return !cmg_json_get(object, "orientation") ||
-           read_path(object, "orientation", &source->orientation, error);
+           cmg_read_path(object, "orientation", &source->orientation, error);
 }

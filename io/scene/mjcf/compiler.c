@@ -5,9 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/scene/assembly/mesh_hull.h"
 #include "io/text_file.h"
-
-enum { MOST_MESH_BYTES = 256 << 20 };
 
 static const char MODEL_NAME[] = "model.xml";
 
@@ -32,8 +31,14 @@ static void set_handlers(void) {
     mju_user_warning = ignore;
 }
 
-const char *cmg_mujoco_version(void) {
-    return mj_versionString();
+/* MuJoCo 2 reads only the first object or group of an OBJ file, so their lines become comments. */
+static bool join_parts(const char *name, cmg_bytes *bytes) {
+    for (char *line = strstr(name, ".obj") ? bytes->data : NULL; line; line = strchr(line, '\n')) {
+        line += strspn(line, "\n \t");
+        if ((*line == 'o' || *line == 'g') && strchr(" \t\r\n", line[1]))
+            *line = '#';
+    }
+    return true;
 }
 
 static bool add_file(mjVFS *files, const char *name, const cmg_bytes *bytes, cmg_error *error) {
@@ -53,8 +58,9 @@ static bool add_files(mjVFS *files, const cmg_xml_writer *writer) {
     for (size_t i = 0; ok && i < writer->file_paths.count; i++) {
         const char *path = writer->file_paths.items[i];
         cmg_bytes bytes = {0};
-        ok = cmg_read_file(path, MOST_MESH_BYTES, &bytes, writer->error) &&
+        ok = cmg_read_file(path, CMG_MAX_MESH_BYTES, &bytes, writer->error) &&
              (bytes.size > 0 || cmg_fail(writer->error, "%s is empty; copy it again", path)) &&
+             join_parts(writer->file_names.items[i], &bytes) &&
              add_file(files, writer->file_names.items[i], &bytes, writer->error);
         cmg_bytes_free(&bytes);
     }
@@ -62,7 +68,7 @@ static bool add_files(mjVFS *files, const cmg_xml_writer *writer) {
 }
 
 /* MuJoCo ends its message with a line such as "Element 'geom', line 12". */
-static const xmlNode *origin_of(const cmg_xml_writer *writer, const char *message) {
+static const cmg_element *origin_of(const cmg_xml_writer *writer, const char *message) {
     const char *last = NULL;
     for (const char *at = message; (at = strstr(at, "line ")); at++)
         last = at + strlen("line ");
@@ -74,9 +80,10 @@ static void explain(const cmg_xml_writer *writer, const char *message) {
     const char *cause = message + (strncmp(message, "XML ", 4) == 0 ? 4 : 0);
     cause += strncmp(cause, "Error: ", 7) == 0 ? 7 : 0;
     int length = (int)strcspn(cause, "\n");
-    const char *remedy = strstr(cause, "unrecognized")
-                             ? "drop it, or build with a MuJoCo that has it"
-                             : "mend the model, or give one with --scene";
+    const char *remedy = strstr(cause, "unrecognized") || strstr(cause, "deprecated") ||
+                                 strstr(cause, "no longer") || strstr(cause, "invalid keyword")
+                             ? "mend the model, or build with the MuJoCo that it was made for"
+                             : "mend the model";
     cmg_fail(writer->error, "MuJoCo %s says: %.*s; %s", mj_versionString(), length, cause, remedy);
     for (size_t i = 0; i < writer->file_names.count; i++) {
         const char *name = writer->file_names.items[i], *at = strstr(cause, name);
@@ -85,7 +92,7 @@ static void explain(const cmg_xml_writer *writer, const char *message) {
                      mj_versionString(), (int)(at - cause), cause, writer->file_paths.items[i],
                      (int)strcspn(at + strlen(name), "\n"), at + strlen(name));
     }
-    const xmlNode *origin = origin_of(writer, message);
+    const cmg_element *origin = origin_of(writer, message);
     if (origin)
         cmg_locate_element(origin, writer->error);
     else
@@ -125,18 +132,4 @@ mjModel *cmg_mujoco_compile(const cmg_xml_writer *writer) {
     pthread_mutex_unlock(&lock);
     free(files);
     return model;
-}
-
-mjData *cmg_mujoco_make_data(const mjModel *model, cmg_error *error) {
-    jmp_buf here;
-    if (setjmp(here) == 0) {
-        way_out = &here;
-        mjData *data = mj_makeData(model);
-        way_out = NULL;
-        if (data)
-            return data;
-    }
-    way_out = NULL;
-    cmg_fail_memory(error);
-    return NULL;
 }

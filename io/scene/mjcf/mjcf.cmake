@@ -1,4 +1,4 @@
-option(CMG_MUJOCO "Read MJCF models when MuJoCo and libxml2 are installed" ON)
+option(CMG_MUJOCO "Read MJCF models when MuJoCo is installed" ON)
 
 # By header and library, since MuJoCo's own releases come without a CMake package.
 # -DCMG_MUJOCO_ROOT=DIR picks another installation.
@@ -11,13 +11,13 @@ if(CMG_MUJOCO)
   endif()
   find_path(CMG_MUJOCO_INCLUDE mujoco/mujoco.h HINTS ${CMG_MUJOCO_ROOT} PATH_SUFFIXES include)
   find_library(CMG_MUJOCO_LIBRARY mujoco HINTS ${CMG_MUJOCO_ROOT} PATH_SUFFIXES lib)
-  pkg_check_modules(LIBXML2 IMPORTED_TARGET GLOBAL libxml-2.0)
 endif()
 
-if(CMG_MUJOCO AND CMG_MUJOCO_INCLUDE AND CMG_MUJOCO_LIBRARY AND LIBXML2_FOUND)
+if(CMG_MUJOCO AND CMG_MUJOCO_INCLUDE AND CMG_MUJOCO_LIBRARY)
   message(STATUS "MJCF models are read with ${CMG_MUJOCO_LIBRARY}")
   target_compile_definitions(cmg_scenes PUBLIC CMG_WITH_MUJOCO)
-  target_link_libraries(cmg_scenes PUBLIC PkgConfig::LIBXML2)
+  pkg_check_modules(LIBPNG REQUIRED IMPORTED_TARGET GLOBAL libpng)
+  target_link_libraries(cmg_scenes PUBLIC PkgConfig::LIBPNG)
   # MuJoCo may share its folders with other builds of HDF5, curl and the like, as in a conda
   # environment. They are searched last, so that they hide nothing of the system's.
   if(CMG_MUJOCO_ROOT)
@@ -35,7 +35,7 @@ if(CMG_MUJOCO AND CMG_MUJOCO_INCLUDE AND CMG_MUJOCO_LIBRARY AND LIBXML2_FOUND)
     target_include_directories(cmg_scenes SYSTEM PRIVATE ${CMG_MUJOCO_INCLUDE})
   endif()
 else()
-  message(STATUS "MJCF models are left out: they need libmujoco-dev, libxml2-dev and CMG_MUJOCO=ON")
+  message(STATUS "MJCF models are left out: they need libmujoco-dev and CMG_MUJOCO=ON")
   file(GLOB need_mujoco ${CMAKE_CURRENT_LIST_DIR}/*.c)
   list(REMOVE_ITEM need_mujoco ${CMAKE_CURRENT_LIST_DIR}/mjcf.c)
   set_source_files_properties(${need_mujoco} PROPERTIES HEADER_FILE_ONLY ON)

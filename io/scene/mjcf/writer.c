@@ -1,7 +1,6 @@
 #include "io/scene/mjcf/writer.h"
 
 #include <inttypes.h>
-#include <libxml/entities.h>
 #include <mujoco/mujoco.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,12 +10,16 @@
 
 #include "io/hash.h"
 
-static void put(cmg_xml_writer *writer, const char *text) {
+static void put_some(cmg_xml_writer *writer, const char *text, size_t length) {
     if (!writer->failed)
-        writer->failed = !cmg_bytes_add(&writer->text, text, strlen(text), writer->error);
+        writer->failed = !cmg_bytes_add(&writer->text, text, length, writer->error);
 }
 
-static void start_line(cmg_xml_writer *writer, const xmlNode *origin) {
+static void put(cmg_xml_writer *writer, const char *text) {
+    put_some(writer, text, strlen(text));
+}
+
+static void start_line(cmg_xml_writer *writer, const cmg_element *origin) {
     if (!writer->failed)
         writer->failed = !cmg_reserve(&writer->origins, &writer->line_capacity,
                                       writer->line_count + 1, sizeof(void *), writer->error);
@@ -31,59 +34,34 @@ void cmg_xml_line(cmg_xml_writer *writer, const char *markup) {
 }
 
 void cmg_xml_attribute(cmg_xml_writer *writer, const char *name, const char *value) {
-    if (!value || writer->failed)
+    if (!value)
         return;
-    char *escaped = (char *)xmlEncodeSpecialChars(NULL, (const xmlChar *)value);
-    for (char *at = escaped; at && (at = strchr(at, '\n'));)
-        *at = ' ';
-    writer->failed =
-        escaped ? !cmg_bytes_print(&writer->text, writer->error, " %s=\"%s\"", name, escaped)
-                : !cmg_fail_memory(writer->error);
-    xmlFree(escaped);
+    put(writer, " ");
+    put(writer, name);
+    put(writer, "=\"");
+    for (size_t plain; value[plain = strcspn(value, "&<\"\n")]; value += plain + 1) {
+        char escaped[8];
+        snprintf(escaped, sizeof escaped, "&#%d;", value[plain]);
+        put_some(writer, value, plain);
+        put(writer, escaped);
+    }
+    put(writer, value);
+    put(writer, "\"");
 }
 
-/* One letter added, dropped or changed, two swapped, or another case. */
-static bool is_slip(const char *a, size_t a_length, const char *b, size_t b_length) {
-    for (; a_length && b_length && strncasecmp(a, b, 1) == 0; a_length--, b_length--) {
-        a++;
-        b++;
-    }
-    while (a_length && b_length && strncasecmp(&a[a_length - 1], &b[b_length - 1], 1) == 0) {
-        a_length--;
-        b_length--;
-    }
-    return (a_length <= 1 && b_length <= 1) ||
-           (a_length == 2 && b_length == 2 && a[0] == b[1] && a[1] == b[0]);
+void cmg_xml_number(cmg_xml_writer *writer, const char *name, int value) {
+    char text[16];
+    snprintf(text, sizeof text, "%d", value);
+    cmg_xml_attribute(writer, name, text);
 }
 
-/* An unknown attribute is taken for a newer MuJoCo's and dropped, so a slip must not pass as one.
- */
-static bool check_spelling(const xmlNode *element, const char *name, const char *kept,
-                           cmg_error *error) {
-    for (const char *word = kept; *word;) {
-        size_t length = strcspn(word, " ");
-        if (is_slip(name, strlen(name), word, length))
-            return cmg_fail_element(error, element,
-                                    "unknown attribute \"%s\"; the nearest is \"%.*s\"", name,
-                                    (int)length, word);
-        word += length + (word[length] == ' ');
-    }
-    return true;
-}
-
-void cmg_xml_start(cmg_xml_writer *writer, const xmlNode *element, const char *kept) {
+void cmg_xml_start(cmg_xml_writer *writer, const cmg_element *element, const char *kept) {
     start_line(writer, element);
     put(writer, "<");
-    put(writer, (const char *)element->name);
-    for (const xmlAttr *at = element->properties; at && !writer->failed; at = at->next) {
-        const char *name = (const char *)at->name;
-        if (at->ns)
-            continue;
-        if (cmg_is_one_of(name, kept))
-            cmg_xml_attribute(writer, name, cmg_attribute(element, name));
-        else
-            writer->failed = !check_spelling(element, name, kept, writer->error);
-    }
+    put(writer, element->name);
+    for (const char *const *at = element->attributes; *at; at += 2)
+        if (cmg_is_one_of(at[0], kept))
+            cmg_xml_attribute(writer, at[0], at[1]);
 }
 
 void cmg_xml_end(cmg_xml_writer *writer) {
@@ -94,71 +72,77 @@ void cmg_xml_open(cmg_xml_writer *writer) {
     put(writer, ">\n");
 }
 
-void cmg_xml_close(cmg_xml_writer *writer, const xmlNode *element) {
+void cmg_xml_close(cmg_xml_writer *writer, const cmg_element *element) {
     start_line(writer, element);
     put(writer, "</");
-    put(writer, (const char *)element->name);
+    put(writer, element->name);
     put(writer, ">\n");
 }
 
 /* Compiling ends with a trial step, so bodies need some mass, but no force need act on them. */
-void cmg_xml_begin_model(cmg_xml_writer *writer, int body_count) {
+void cmg_xml_begin_model(cmg_xml_writer *writer, size_t body_count) {
     cmg_xml_line(writer, "<mujoco>");
     cmg_xml_line(writer, "<compiler inertiafromgeom='false' boundmass='1' boundinertia='1' "
-                         "usethread='false'/>");
+                         "balanceinertia='true' usethread='false'/>");
     cmg_xml_line(writer, "<option jacobian='sparse'><flag contact='disable' constraint='disable' "
                          "gravity='disable'/></option>");
     char size[128];
-    int numbers = 65536 + 2048 * body_count;
+    int numbers = 65536 + 2048 * (int)body_count;
     if (mj_version() < 230)
-        snprintf(size, sizeof size, "<size nuser_geom='1' njmax='1' nconmax='1' nstack='%d'/>",
+        snprintf(size, sizeof size,
+                 "<size nuser_geom='1' nuser_body='1' njmax='1' nconmax='1' nstack='%d'/>",
                  numbers);
     else
-        snprintf(size, sizeof size, "<size nuser_geom='1' memory='%d'/>", 8 * numbers);
+        snprintf(size, sizeof size, "<size nuser_geom='1' nuser_body='1' memory='%d'/>",
+                 8 * numbers);
     cmg_xml_line(writer, size);
 }
 
-static const char *mesh_format(const cmg_mesh *mesh) {
-    static const char *const formats[][2] = {
-        {"stl", "model/stl"}, {"obj", "model/obj"}, {"msh", "model/vnd.mujoco.msh"}};
-    enum { COUNT = sizeof formats / sizeof *formats };
-    for (int i = 0; i < COUNT; i++)
-        if (cmg_attribute_is(mesh->element, "content_type", formats[i][1]))
-            return formats[i][0];
+static const char *const FORMATS[][2] = {[CMG_MESH_STL] = {"stl", "model/stl"},
+                                         [CMG_MESH_OBJ] = {"obj", "model/obj"},
+                                         [CMG_MESH_MSH] = {"msh", "model/vnd.mujoco.msh"}};
+
+bool cmg_mesh_format_of(const cmg_asset *mesh, cmg_mesh_format *format, cmg_error *error) {
+    const char *type = cmg_attribute(mesh->element, "content_type");
     const char *dot = strrchr(mesh->file.path, '.');
-    for (int i = 0; dot && i < COUNT; i++)
-        if (strcasecmp(dot + 1, formats[i][0]) == 0)
-            return formats[i][0];
-    return NULL;
+    for (*format = CMG_MESH_STL; *format <= CMG_MESH_MSH; (*format)++)
+        if (type ? strcmp(type, FORMATS[*format][1]) == 0
+                 : dot && strcasecmp(dot + 1, FORMATS[*format][0]) == 0)
+            return true;
+    return cmg_fail_element(error, mesh->element,
+                            "%s is not an STL, OBJ or MSH file; give one of those",
+                            mesh->file.path);
 }
 
-static bool name_file(cmg_xml_writer *writer, const cmg_mesh *mesh, char *name, size_t size) {
-    const char *path = mesh->file.path, *format = mesh_format(mesh);
-    struct stat status;
-    if (!format || stat(path, &status) != 0)
-        return cmg_fail_element(writer->error, mesh->element,
-                                "%s is not an STL, OBJ or MSH file; give one of those", path);
+static bool name_file(cmg_xml_writer *writer, const cmg_asset *mesh, char *name, size_t size) {
+    const char *path = mesh->file.path;
+    cmg_mesh_format format;
+    if (!cmg_mesh_format_of(mesh, &format, writer->error))
+        return false;
+    struct stat status = {0};
+    stat(path, &status);
     int64_t stamp[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
     cmg_digest digest = {0};
     cmg_digest_add_text(&digest, path);
     cmg_digest_add(&digest, stamp, sizeof stamp);
     snprintf(name, size, "%016" PRIx64 "%016" PRIx64 ".%s", digest.words[0], digest.words[1],
-             format);
+             FORMATS[format][0]);
     return cmg_strings_find(&writer->file_names, name) >= 0 ||
            (cmg_strings_add(&writer->file_names, writer->error, "%s", name) &&
             cmg_strings_add(&writer->file_paths, writer->error, "%s", path));
 }
 
-void cmg_xml_mesh(cmg_xml_writer *writer, const cmg_mesh *mesh, const char *name, bool for_fit) {
-    const xmlNode *element = mesh->element;
+void cmg_xml_mesh(cmg_xml_writer *writer, const cmg_asset *mesh, const char *name) {
+    const cmg_element *element = mesh->element;
     cmg_xml_start(writer, element, "vertex face refpos refquat builtin params scale");
     cmg_xml_attribute(writer, "name", name);
     if (!cmg_attribute(element, "scale"))
         cmg_xml_attribute(writer, "scale", mesh->defaults->values[CMG_MESH_SCALE]);
-    cmg_xml_attribute(writer, "maxhullvert",
-                      cmg_setting_of(element, mesh->defaults, CMG_MESH_MAXHULLVERT));
-    /* It bears on a fit, but not on where the hull lies, so an older MuJoCo can do without it. */
-    if (for_fit || mj_version() >= 330)
+    /* The outline has refused the values of these that an older MuJoCo would get wrong. */
+    if (mj_version() >= 320)
+        cmg_xml_attribute(writer, "maxhullvert",
+                          cmg_setting_of(element, mesh->defaults, CMG_MESH_MAXHULLVERT));
+    if (mj_version() >= 330)
         cmg_xml_attribute(writer, "inertia",
                           cmg_setting_of(element, mesh->defaults, CMG_MESH_INERTIA));
     char file[64];

@@ -11,7 +11,7 @@ typedef struct {
     const char *place; /* for a fault that MuJoCo gives no line for */
     bool failed;
     cmg_bytes text;
-    const xmlNode **origins; /* the user's element behind each line, or NULL */
+    const cmg_element **origins; /* the user's element behind each line, or NULL */
     size_t line_count, line_capacity;
     cmg_strings file_names, file_paths; /* of the meshes: in the text, and on disk */
 } cmg_xml_writer;
@@ -21,22 +21,24 @@ void cmg_xml_writer_free(cmg_xml_writer *writer);
 /* A whole line of markup. */
 void cmg_xml_line(cmg_xml_writer *writer, const char *markup);
 /* Starts a line with the element's tag and those of its attributes that are among `kept`. */
-void cmg_xml_start(cmg_xml_writer *writer, const xmlNode *element, const char *kept);
+void cmg_xml_start(cmg_xml_writer *writer, const cmg_element *element, const char *kept);
 /* Nothing for a NULL value. */
 void cmg_xml_attribute(cmg_xml_writer *writer, const char *name, const char *value);
+void cmg_xml_number(cmg_xml_writer *writer, const char *name, int value);
 /* Ends the element that was started last, or opens it for children that cmg_xml_close ends. */
 void cmg_xml_end(cmg_xml_writer *writer);
 void cmg_xml_open(cmg_xml_writer *writer);
-void cmg_xml_close(cmg_xml_writer *writer, const xmlNode *element);
+void cmg_xml_close(cmg_xml_writer *writer, const cmg_element *element);
 
 /* Opens <mujoco> with settings under which any tree of bodies compiles in little memory. */
-void cmg_xml_begin_model(cmg_xml_writer *writer, int body_count);
+void cmg_xml_begin_model(cmg_xml_writer *writer, size_t body_count);
 /* A <mesh> with its class's values written out. Its file's name in the text changes whenever the
  * file does, so equal texts mean equal meshes. */
-void cmg_xml_mesh(cmg_xml_writer *writer, const cmg_mesh *mesh, const char *name, bool for_fit);
+void cmg_xml_mesh(cmg_xml_writer *writer, const cmg_asset *mesh, const char *name);
 
-/* The model, cut down to what places its bodies and collision geoms. A geom's first user value is
- * 1 more than its index in the outline. Hulls and skipped geoms have a box standing in. */
-void cmg_xml_cut_model(cmg_xml_writer *writer, const cmg_outline *outline);
+typedef enum { CMG_MESH_STL, CMG_MESH_OBJ, CMG_MESH_MSH } cmg_mesh_format;
+
+/* Of a mesh whose file was found. */
+bool cmg_mesh_format_of(const cmg_asset *mesh, cmg_mesh_format *format, cmg_error *error);
 
 #endif

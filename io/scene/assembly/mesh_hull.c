@@ -1,0 +1,91 @@
+#include "io/scene/assembly/mesh_hull.h"
+
+#include <libqhull_r/libqhull_r.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    cmg_cache_maker *read;
+    const void *context;
+} mesh;
+
+typedef double point[3];
+
+static int compare_points(const void *left, const void *right) {
+    const double *a = left, *b = right;
+    for (int axis = 0; axis < 3; axis++)
+        if (a[axis] != b[axis])
+            return a[axis] < b[axis] ? -1 : 1;
+    return 0;
+}
+
+/* Sorted, so that the hull does not depend on the order or the format of a file. */
+static size_t keep_distinct(point *points, size_t count) {
+    qsort(points, count, sizeof *points, compare_points);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (kept == 0 || compare_points(points[kept - 1], points[i]) != 0)
+            memmove(points[kept++], points[i], sizeof *points);
+    return kept;
+}
+
+/* Qhull gives up on points that lie in one plane. They are all kept, which is the same hull. */
+static bool mark_corners(point *points, int count, bool *corners, cmg_error *error) {
+    char complaints[256], command[] = "qhull Pp";
+    FILE *stream = fmemopen(complaints, sizeof complaints, "w");
+    qhT *qh = stream ? calloc(1, sizeof *qh) : NULL;
+    int status = qh_ERRmem;
+    if (qh) {
+        qh_zero(qh, stream);
+        status = qh_new_qhull(qh, 3, count, points[0], False, command, NULL, stream);
+        memset(corners, status != 0, (size_t)count);
+        for (vertexT *vertex = qh->vertex_list; status == 0 && vertex->next; vertex = vertex->next)
+            corners[qh_pointid(qh, vertex->point)] = true;
+        int long_count, long_bytes;
+        qh_freeqhull(qh, !qh_ALL);
+        qh_memfreeshort(qh, &long_count, &long_bytes);
+    }
+    free(qh);
+    if (stream)
+        (void)fclose(stream);
+    return status != qh_ERRmem || cmg_fail_memory(error);
+}
+
+static bool check_points(const cmg_bytes *read, cmg_error *error) {
+    const double *values = (const double *)read->data;
+    for (size_t i = 0; i < read->size / sizeof *values; i++)
+        if (!isfinite(values[i]))
+            return cmg_fail(error, "a vertex of the mesh is not finite; export it again");
+    return read->size >= sizeof(point) ||
+           cmg_fail(error, "the mesh has no vertices; export it again");
+}
+
+static bool find_hull(const void *context, cmg_bytes *result, cmg_error *error) {
+    const mesh *source = context;
+    cmg_bytes read = {0};
+    bool ok = source->read(source->context, &read, error) && check_points(&read, error);
+    point *points = (point *)read.data;
+    size_t count = ok ? keep_distinct(points, read.size / sizeof *points) : 0;
+    bool *corners = ok ? cmg_allocate(count, sizeof *corners, error) : NULL;
+    ok = corners && mark_corners(points, (int)count, corners, error);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = !corners[i] || cmg_bytes_add(result, points[i], sizeof *points, error);
+    free(corners);
+    cmg_bytes_free(&read);
+    return ok;
+}
+
+bool cmg_add_mesh_hull(cmg_scene *scene, const cmg_shape *shape, cmg_digest key,
+                       cmg_cache_maker *read, const void *context, cmg_error *error) {
+    static cmg_cache hulls = CMG_CACHE(32 << 20);
+    cmg_bytes vertices;
+    bool ok = cmg_cached(&hulls, key, find_hull, &(mesh){read, context}, &vertices, error);
+    cmg_shape convex = *shape;
+    convex.type = CMG_CONVEX;
+    convex.vertices = (const double *)vertices.data;
+    convex.vertex_count = (int)(vertices.size / sizeof(point));
+    ok = ok && cmg_scene_add_shape(scene, &convex, error);
+    cmg_bytes_free(&vertices);
+    return ok;
+}
