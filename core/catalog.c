@@ -297,19 +297,3 @@ void cmg_catalog_free(cmg_catalog *catalog) {
     cmg_scene_free(catalog->scene);
     free(catalog);
 }
-
-int cmg_template_count(const cmg_catalog *catalog) {
-    return catalog->template_count;
-}
-
-const char *cmg_template_name(const cmg_catalog *catalog, int id) {
-    return catalog->template_names.items[id];
-}
-
-int cmg_pair_count(const cmg_catalog *catalog) {
-    return catalog->pair_count;
-}
-
-const char *cmg_pair_name(const cmg_catalog *catalog, int pair) {
-    return catalog->pair_names.items[pair];
-}

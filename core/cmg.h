@@ -1,7 +1,8 @@
 /* libcmg: which features of which rigid bodies touch, for many rows of poses.
  *
  * Units are metres and radians. No function prints, exits or starts a thread. A catalog is const
- * once made, so threads may share it, each with a scratch of its own. */
+ * once made, so threads may share it, each with a scratch of its own. The shared library has all of
+ * this; the static one, which needs no other library, has all but the mechanisms. */
 #ifndef CMG_H
 #define CMG_H
 
@@ -12,6 +13,10 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+#pragma GCC visibility push(default)
+
+const char *cmg_version(void);
 
 /* ---- Errors ---- */
 
@@ -108,6 +113,42 @@ bool cmg_scene_add_shape(cmg_scene *scene, const cmg_shape *shape, cmg_error *er
  * sides. */
 bool cmg_scene_add_pair(cmg_scene *scene, const char *body_a, const char *body_b, cmg_error *error);
 
+/* ---- Mechanisms: scenes from files, with their joints ---- */
+
+/* Zeroed, these are the defaults. */
+typedef struct {
+    const char *const *mesh_dirs;
+    int mesh_dir_count;
+    const char *robot; /* a file that stands in for the model of the scene's only robot */
+    bool skip_missing; /* leaves out what is missing, rather than refusing the scene */
+} cmg_load_options;
+
+/* Const once loaded, so threads may share it. */
+typedef struct cmg_mechanism cmg_mechanism;
+
+/* A JSON scene, an MJCF model, a URDF robot or "step". `options` may be NULL. */
+cmg_mechanism *cmg_mechanism_open(const char *path, const cmg_load_options *options,
+                                  cmg_error *error);
+/* JSON or MJCF, whose relative paths start from `directory`. */
+cmg_mechanism *cmg_mechanism_parse(const char *text, const char *directory,
+                                   const cmg_load_options *options, cmg_error *error);
+void cmg_mechanism_free(cmg_mechanism *mechanism);
+const cmg_scene *cmg_mechanism_scene(const cmg_mechanism *mechanism);
+
+typedef enum {
+    CMG_JOINT_VALUES, /* a name for each value of qpos, over all the robots in turn */
+    CMG_GIVEN_POSES,  /* the bodies and links that no joint places: objects, bases, mocap bodies */
+    CMG_SKIPPED       /* what skip_missing left out, with the cause */
+} cmg_mechanism_list;
+
+const char *const *cmg_mechanism_names(const cmg_mechanism *mechanism, cmg_mechanism_list list,
+                                       int *count);
+
+/* Fills poses [rows, bodies] from qpos [rows, joint values] and given [rows, given poses]. A row
+ * with a value that is not valid gets a pose that is not. Fails only when memory runs out. */
+bool cmg_find_poses(const cmg_mechanism *mechanism, const double *qpos, const cmg_pose *given,
+                    size_t rows, cmg_pose *poses, cmg_error *error);
+
 /* ---- Catalogs ---- */
 
 typedef enum {
@@ -163,6 +204,15 @@ int cmg_template_count(const cmg_catalog *catalog);
 const char *cmg_template_name(const cmg_catalog *catalog, int id);
 int cmg_pair_count(const cmg_catalog *catalog);
 const char *cmg_pair_name(const cmg_catalog *catalog, int pair);
+int cmg_template_pair(const cmg_catalog *catalog, int id);
+/* Side 0 is A, and side 1 is B. */
+int cmg_pair_body(const cmg_catalog *catalog, int pair, int side);
+int cmg_body_count(const cmg_catalog *catalog);
+const char *cmg_body_name(const cmg_catalog *catalog, int body);
+bool cmg_body_is_fixed(const cmg_catalog *catalog, int body);
+int cmg_shape_count(const cmg_catalog *catalog);
+const char *cmg_shape_name(const cmg_catalog *catalog, int shape);
+int cmg_shape_body(const cmg_catalog *catalog, int shape);
 
 /* ---- Labels ---- */
 
@@ -203,6 +253,11 @@ void cmg_label_rows(const cmg_catalog *catalog, const cmg_poses *poses, size_t r
 size_t cmg_list_candidates(const cmg_catalog *catalog, const cmg_poses *poses, size_t rows,
                            cmg_scratch *scratch, int32_t *pairs, size_t capacity);
 
+/* Numbers the distinct rows of band [rows, templates] in their sorted order, as a label file of
+ * just these rows would, and gives an invalid row -1. */
+bool cmg_number_formations(const uint8_t *band, const uint8_t *status, size_t rows, int templates,
+                           int32_t *formation, cmg_error *error);
+
 /* ---- Principal contacts ---- */
 
 enum { CMG_CONTACT_CODES = 1296, CMG_CONTACT_NAME_BYTES = 2 * CMG_MAX_NAME_BYTES + 32 };
@@ -216,6 +271,170 @@ void cmg_find_contacts(const cmg_catalog *catalog, const cmg_poses *poses, size_
 void cmg_contact_name(const char *body_a, const char *body_b, int32_t code,
                       char name[CMG_CONTACT_NAME_BYTES]);
 const char *cmg_contact_type(int32_t code);
+
+/* ---- Touches ---- */
+
+/* In m/s: the default for a slip_limit. */
+#define CMG_DEFAULT_SLIP 0.005
+
+typedef enum {
+    CMG_STICKING = 0,
+    CMG_SLIDING = 1, /* or spinning about the normal */
+    CMG_ROLLING = 2, /* or pivoting */
+    CMG_PARTING = 3,
+    CMG_MODE_UNKNOWN = 255
+} cmg_mode;
+
+/* "sticking", "sliding", "rolling" or "parting", and "unknown" for any other value. */
+const char *cmg_mode_name(int mode);
+
+/* A pair of shapes whose gap is in the band. */
+typedef struct {
+    int64_t row;
+    int32_t pair;     /* -1 in a sparse catalog */
+    int32_t shape[2]; /* of A and of B */
+    float gap;
+    float point[3];  /* in the world, midway between the two surfaces */
+    float normal[3]; /* along which A parts from B */
+    float slip;      /* in m/s; NaN with no valid neighbouring row */
+    uint8_t mode;    /* a cmg_mode */
+} cmg_touch;
+
+typedef struct {
+    const double *time; /* [rows], in seconds; if NULL, `rate` rows make a second */
+    double rate, slip_limit;
+} cmg_timing;
+
+/* Zeroed, it is empty. */
+typedef struct {
+    cmg_touch *items;
+    size_t count, capacity;
+} cmg_touch_list;
+
+/* Adds the touches of consecutive rows of one episode, by row, pair and shapes. */
+bool cmg_list_touches(const cmg_catalog *catalog, const cmg_poses *poses, size_t rows,
+                      const cmg_timing *timing, cmg_touch_list *list, cmg_error *error);
+void cmg_touch_list_free(cmg_touch_list *list);
+
+/* ---- Events ---- */
+
+/* A cast says who takes part: the hands, the objects, and the bodies that are neither. A detector
+ * tells an episode's story from its touches, in terms of the cast's members and the episode's rows.
+ */
+
+/* What a user says in place of the roles that were found. */
+typedef struct {
+    /* "NAME=GLOB" each, over the bodies' names. If there are any, they are the only hands. */
+    const char *const *hands;
+    int32_t hand_count;
+    /* Globs over the names of objects and bodies. If there are any, they choose the objects. */
+    const char *const *objects;
+    int32_t object_count;
+} cmg_role_overrides;
+
+typedef struct {
+    int32_t body_count;
+    /* [body_count]: each body's name, and those of its hand and object, NULL or empty for none */
+    const char *const *body, *const *hand, *const *object;
+    cmg_role_overrides overrides;
+} cmg_cast_setup;
+
+/* Members are numbered hands first, then objects, then the rest, each kind by its names' bytes. */
+typedef struct {
+    int32_t hand_count, object_count, member_count, body_count;
+    char **name;          /* [member_count] */
+    int32_t *body_member; /* [body_count] */
+} cmg_cast;
+
+/* Fails if an override matches nothing. */
+cmg_cast *cmg_cast_new(const cmg_cast_setup *setup, cmg_error *error);
+void cmg_cast_free(cmg_cast *cast);
+
+/* Whether a glob matches a member's name, or that of one of its bodies. `body` is the setup's. */
+bool cmg_member_matches(const cmg_cast *cast, const char *const *body, int32_t member,
+                        const char *glob);
+
+/* Events of one object and row come in this order. */
+typedef enum {
+    CMG_GRASP,   /* it becomes held; `other` is the hand */
+    CMG_LIFT,    /* held, it loses its last support, which is `other` */
+    CMG_SLIP,    /* in mid-air, it starts to slide in the hand `other`, by 5 mm or more */
+    CMG_RELEASE, /* the hand `other` stops holding it */
+    CMG_DROP,    /* released with no support by the hand `other`, it then falls over 5 cm */
+    CMG_PLACE,   /* after a lift, it has the support `other` */
+    CMG_PUSH,    /* the hand `other` starts to push it, and lets go without having held it */
+    CMG_EVENT_KINDS
+} cmg_event_kind;
+
+/* "grasp", "lift" and so on. */
+const char *cmg_event_name(int32_t kind);
+
+typedef struct {
+    int64_t row;
+    double time;
+    int32_t kind, object, other;
+} cmg_event;
+
+/* Rows `start` up to `stop`, in which an object's state stays the same. */
+typedef struct {
+    int64_t start, stop;
+    double seconds;
+    int32_t object;
+    int32_t hand, support; /* -1 for none; of several hands, the one that took it last */
+    uint8_t mode;    /* a cmg_mode: against the hand if it is held, else against the support */
+    uint8_t falling; /* with neither hand nor support, it ends lower than it began */
+} cmg_span;
+
+typedef struct {
+    int64_t rows;
+    const cmg_event *events; /* by row, then object, then kind */
+    size_t event_count;
+    /* By object, then start. An object's spans cover all rows; one that is on a joint and that no
+     * hand touches, or that the episode lacks, has none. */
+    const cmg_span *spans;
+    size_t span_count;
+} cmg_story;
+
+/* Fills signal [count] for the rows from `first`: 0 until the first such event, then 1. */
+void cmg_fill_signal(const cmg_story *story, int32_t kind, int32_t object, int64_t first,
+                     size_t count, uint8_t *signal);
+
+enum { CMG_DEFAULT_EVENT_ROWS = 3 };
+
+/* The next rows of an episode, as a label file holds them. Row i has the entries from offset[i] -
+ * offset[0] up to the next, so offsets may be a slice of a file's. */
+typedef struct {
+    size_t count;
+    const uint8_t *status; /* [count]; invalid rows are passed over */
+    const double *time;    /* [count]; if NULL, the row's number over `rate` */
+    double rate;           /* rows a second; above 0 */
+
+    const int64_t *touch_offset; /* [count + 1] */
+    const int32_t *touch_pair;
+    const float *touch_normal; /* [touches, 3] */
+    const float *touch_slip;
+    const uint8_t *touch_mode;
+
+    /* Of the loose bodies. An object that has no height hangs on a joint: it is held only from
+     * opposed sides, and has no support. */
+    const int64_t *height_offset; /* [count + 1] */
+    const int32_t *height_body;
+    const float *height;
+} cmg_event_rows;
+
+typedef struct cmg_detector cmg_detector;
+
+/* The cast must outlive it. pair_body is [pair_count, 2]. Changes that last under `min_rows` do not
+ * count. */
+cmg_detector *cmg_detector_new(const cmg_cast *cast, const int32_t *pair_body, int32_t pair_count,
+                               int64_t min_rows, cmg_error *error);
+void cmg_detector_free(cmg_detector *detector);
+
+/* Fails on an index out of range. Only the story takes memory that grows. */
+bool cmg_detector_feed(cmg_detector *detector, const cmg_event_rows *rows, cmg_error *error);
+
+/* Ends the episode. The story holds until the detector's next call, which starts another. */
+bool cmg_detector_finish(cmg_detector *detector, cmg_story *story, cmg_error *error);
 
 /* ---- The broad phase on its own ---- */
 
@@ -248,6 +467,8 @@ void cmg_broadphase_free(cmg_broadphase *broadphase);
  * number of pairs, or -1 with the error filled. */
 int64_t cmg_broadphase_launch(cmg_broadphase *broadphase, const cmg_bounds *bounds, int32_t *pairs,
                               int64_t capacity, cmg_error *error);
+
+#pragma GCC visibility pop
 
 #ifdef __cplusplus
 }

@@ -69,8 +69,9 @@ bool cmg_row_pose(const cmg_catalog *catalog, const cmg_poses *poses, size_t row
                   cmg_pose *pose) {
     int column = cmg_pose_column(catalog, poses, body);
     if (column < 0) {
+        /* Once more, so that a row that spells this pose out gives the same bits. */
         *pose = catalog->scene->bodies[body].pose;
-        return true;
+        return cmg_normalize_pose(pose);
     }
     size_t start = row * poses->row_length + (size_t)column;
     for (size_t i = 0; i < 3; i++)

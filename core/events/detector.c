@@ -1,8 +1,8 @@
-#include "core/events/detector.h"
-
+/* Tells an episode's story from its touches, which may come in runs of any length. */
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/events/cast.h"
 #include "core/events/thread.h"
 #include "core/touch/touch.h"
 

@@ -4,20 +4,6 @@
 
 #include "core/catalog.h"
 
-/* In m/s: the default for cmg_touch_rows.slip_limit. */
-#define CMG_DEFAULT_SLIP 0.005
-
-typedef enum {
-    CMG_STICKING = 0,
-    CMG_SLIDING = 1, /* or spinning about the normal */
-    CMG_ROLLING = 2, /* or pivoting */
-    CMG_PARTING = 3,
-    CMG_MODE_UNKNOWN = 255
-} cmg_mode;
-
-/* "sticking", "sliding", "rolling" or "parting", and "unknown" for any other value. */
-const char *cmg_mode_name(int mode);
-
 /* Consecutive rows of one episode, with the pairs of shapes that are in the band in each.
  *
  * A row's neighbour is the next of these rows, and the last one's is the one before. So they

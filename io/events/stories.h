@@ -2,7 +2,8 @@
 #ifndef CMG_IO_EVENTS_STORIES_H
 #define CMG_IO_EVENTS_STORIES_H
 
-#include "core/events/detector.h"
+#include "core/events/cast.h"
+#include "core/events/story.h"
 #include "io/labels/label_file.h"
 
 /* Whether the file has touches, and a hand was found in its model. */

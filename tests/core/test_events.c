@@ -2,7 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/events/detector.h"
+#include "core/events/cast.h"
+#include "core/events/story.h"
 #include "core/events/totals.h"
 #include "core/touch/touch.h"
 #include "tests/support/testing.h"
