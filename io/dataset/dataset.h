@@ -3,7 +3,8 @@
 #define CMG_IO_DATASET_H
 
 #include "core/catalog.h"
-#include "io/dataset/adapter.h"
+#include "io/scene/assembly/source.h"
+#include "io/store/stamp.h"
 #include "io/hash.h"
 
 typedef struct {
@@ -28,6 +29,11 @@ typedef struct {
     cmg_options catalog;      /* but for its storage */
 } cmg_input;
 
+/* The first row of a part, or of any other share of a whole. */
+static inline int64_t cmg_share_start(int64_t total, int64_t part, int64_t parts) {
+    return total / parts * part + total % parts * part / parts;
+}
+
 /* Whether a glob of --episodes matches the episode's full name or its last part. */
 bool cmg_episode_matches(const char *glob, const char *name);
 
@@ -40,15 +46,10 @@ typedef struct {
     void *context;
 } cmg_exchange;
 
-/* How a file is known again. A shard that was rewritten in place keeps its first stamp. */
-typedef struct {
-    int64_t size, time; /* bytes; nanoseconds since 1970 */
-} cmg_stamp;
-
 typedef struct {
     char *path;      /* as the user would write it */
     char *real_path; /* absolute, with links resolved */
-    cmg_stamp stamp;
+    cmg_stamp stamp; /* one that was rewritten in place keeps its first */
     /* Whether it is an HDF5 file with a group for each episode, into which labels can go. */
     bool takes_labels;
 } cmg_shard;
@@ -105,7 +106,7 @@ cmg_dataset *cmg_dataset_open(const cmg_input *input, const cmg_exchange *exchan
                               cmg_error *error);
 void cmg_dataset_free(cmg_dataset *dataset);
 
-/* The text of a scene or model, for the caller to free. */
+/* The text of a scene or model that occurs in the part, for the caller to free. */
 char *cmg_dataset_scene_text(cmg_dataset *dataset, int32_t scene, cmg_error *error);
 
 /* The last of `count` episodes whose offset is not past the row: the one that holds it. */
