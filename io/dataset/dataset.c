@@ -1,15 +1,12 @@
 #include "io/dataset/dataset.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <unistd.h>
 
-#include "io/dataset/models.h"
+#include "io/dataset/gather.h"
+#include "io/dataset/scan.h"
+#include "io/dataset/scenes.h"
 #include "io/dataset/shards.h"
-#include "io/dataset/windows.h"
 
 static bool share(const cmg_exchange *exchange, bool ok, const cmg_bytes *mine, cmg_bytes *all,
                   cmg_error *error) {
@@ -54,89 +51,142 @@ static bool check_mesh_dirs(const cmg_input *input, cmg_error *error) {
 
 /* One rank lists the inputs and reads the scene, so that all see the same, even from a pipe. */
 static bool pack_start(const cmg_input *input, cmg_bytes *bytes, cmg_error *error) {
-    cmg_strings paths = {0}, read = {0};
+    cmg_listing listing = {0};
     cmg_scene_choice choice = {0};
-    bool reads_scene = input->scene && !input->scene_text && strcmp(input->scene, "step") != 0;
-    cmg_h5_lock();
-    bool ok = check_mesh_dirs(input, error) &&
-              cmg_list_shards(input->inputs, input->input_count, &paths, &read, error) &&
-              cmg_choose_scene(input, &paths, &choice, error) &&
-              (!reads_scene || cmg_strings_add(&read, error, "%s", input->scene)) &&
+    const cmg_scene_text *scene = &choice.scene;
+    bool ok = check_mesh_dirs(input, error) && cmg_list_shards(input, &listing, error) &&
+              cmg_choose_scene(input, &listing.paths, &choice, error) &&
+              (!scene->path || cmg_strings_add(&listing.lists, error, "%s", scene->path)) &&
               cmg_bytes_add(bytes, &choice.kind, sizeof choice.kind, error) &&
-              pack_text(bytes, choice.text, error) && pack_text(bytes, choice.origin, error) &&
-              pack_text(bytes, choice.directory, error) && pack_list(bytes, &paths, error) &&
-              pack_list(bytes, &read, error);
-    cmg_h5_unlock();
-    cmg_scene_choice_free(&choice);
-    cmg_strings_free(&read);
-    cmg_strings_free(&paths);
+              pack_text(bytes, scene->text, error) && pack_text(bytes, scene->origin, error) &&
+              pack_text(bytes, scene->directory, error) && pack_list(bytes, &listing.paths, error) &&
+              pack_list(bytes, &listing.lists, error) &&
+              pack_list(bytes, &(cmg_strings){&listing.notice, listing.notice != NULL, 0}, error);
+    cmg_scene_text_free(&choice.scene);
+    cmg_listing_free(&listing);
     return ok;
 }
 
 static bool unpack_start(const cmg_bytes *bytes, cmg_dataset *dataset, cmg_error *error) {
-    cmg_scene_choice *choice = &dataset->state->choice;
-    memcpy(&choice->kind, bytes->data, sizeof choice->kind);
-    const char *at = bytes->data + sizeof choice->kind;
-    choice->text = cmg_format(error, "%s", unpack_text(&at));
-    choice->origin = cmg_format(error, "%s", unpack_text(&at));
-    choice->directory = cmg_format(error, "%s", unpack_text(&at));
-    return choice->text && choice->origin && choice->directory &&
-           unpack_list(&at, &dataset->state->paths, error) &&
-           unpack_list(&at, &dataset->files, error);
-}
-
-static bool make_plan(cmg_dataset *dataset, cmg_error *error) {
     cmg_dataset_state *state = dataset->state;
-    if (!cmg_plan_make(state->input, &state->choice, &state->plan, error))
-        return false;
-    if (state->plan.form == CMG_FORM_MODEL)
-        return true;
-    dataset->catalog = state->catalog =
-        cmg_catalog_new(state->plan.file.scene, &state->input->catalog, error);
-    return state->catalog || cmg_fail_at(error, "%s", state->choice.origin);
+    cmg_scene_text *scene = &state->choice.scene;
+    memcpy(&state->choice.kind, bytes->data, sizeof state->choice.kind);
+    const char *at = bytes->data + sizeof state->choice.kind;
+    scene->text = cmg_format(error, "%s", unpack_text(&at));
+    scene->origin = cmg_format(error, "%s", unpack_text(&at));
+    scene->directory = cmg_format(error, "%s", unpack_text(&at));
+    return scene->text && scene->origin && scene->directory && unpack_list(&at, &state->paths, error) &&
+           unpack_list(&at, &dataset->files, error) && unpack_list(&at, &dataset->notices, error) &&
+           cmg_find_needs(state->input, state->choice.kind == CMG_SCENE_OWN ? NULL : scene, &state->needs, error);
 }
 
-static bool scan(const cmg_dataset *dataset, const cmg_exchange *exchange, cmg_findings *findings,
+/* Scans if `ok`, and pools the findings. Every rank gets the same answer. */
+static bool scan(cmg_dataset *dataset, const cmg_exchange *exchange, bool ok, cmg_scan_scope scope,
                  cmg_error *error) {
-    cmg_h5_lock();
-    bool ok = cmg_scan(dataset->state, exchange ? exchange->rank : 0, exchange ? exchange->size : 1,
-                       findings, error);
-    cmg_h5_unlock();
+    cmg_findings findings = {0};
+    ok = ok && cmg_scan(dataset->state, scope, exchange ? exchange->rank : 0,
+                        exchange ? exchange->size : 1, &findings, error);
+    ok = share(exchange, ok, &findings.bytes, &dataset->state->pooled, error);
+    cmg_findings_free(&findings);
     return ok;
 }
 
-static bool check_skipped(const cmg_dataset *dataset, cmg_error *error) {
-    const cmg_strings *skipped = &dataset->skipped;
-    if (!dataset->state->input->strict || skipped->count == 0)
-        return true;
-    return cmg_fail(error,
-                    "%s: %s collision %s left out, which --strict forbids; the first is %s; give "
-                    "missing meshes with --mesh-dir DIR, or leave out --strict",
-                    dataset->shards[0].path, cmg_count_text((int64_t)skipped->count).text,
-                    skipped->count == 1 ? "shape is" : "shapes are", skipped->items[0]);
+/* Every part has the files of the first scene in its fingerprint, and the others in its assets. */
+static bool index_scenes(cmg_dataset *dataset, cmg_error *error) {
+    cmg_dataset_state *state = dataset->state;
+    state->scene_episode = cmg_allocate((size_t)dataset->scene_count, sizeof(int64_t), error);
+    for (int32_t scene = 0; state->scene_episode && scene < dataset->scene_count; scene++)
+        state->scene_episode[scene] = -1;
+    for (int64_t i = dataset->episode_count - 1; state->scene_episode && i >= 0; i--) {
+        const cmg_found_episode *found = state->episodes[i];
+        if (found && found->has_scene)
+            state->scene_episode[dataset->episodes[i].scene] = i;
+        if (i >= dataset->first_episode && i < dataset->end_episode && found &&
+            dataset->episode_offset[i] >= dataset->first_row)
+            dataset->assets += found->assets;
+    }
+    const int64_t reading[] = {(int64_t)state->episodes[state->lead]->assets, state->input->quaternion,
+                               state->input->skip_missing};
+    cmg_digest_add(&dataset->fingerprint, reading, sizeof reading);
+    cmg_digest_add(&dataset->fingerprint, &state->input->rate, sizeof(double));
+    cmg_digest_add_text(&dataset->fingerprint, state->input->dataset);
+    return state->scene_episode != NULL;
 }
 
-/* The first model is never released, as its catalog is the dataset's. */
-static bool compile_first_model(cmg_dataset *dataset, cmg_error *error) {
-    cmg_dataset_state *state = dataset->state;
-    state->models = cmg_models_new(error);
-    const cmg_compiled *first =
-        state->models ? cmg_models_acquire(dataset, state->scene_episode[0], error) : NULL;
-    if (!first)
-        return false;
-    dataset->catalog = first->catalog;
-    for (int64_t episode = 0; episode < dataset->episode_count; episode++)
-        if (dataset->episodes[episode].scene == 0 && state->episodes[episode]->rows > 0 &&
-            cmg_episode_qpos_column(dataset, episode, first->model, error) < 0)
+static bool explain_storage(cmg_dataset *dataset, cmg_error *error) {
+    const cmg_dataset_state *state = dataset->state;
+    if (state->input->sparse || state->input->dense)
+        dataset->storage_reason = cmg_format(error, "as --%s says", dataset->sparse ? "sparse" : "dense");
+    else if (state->other_outline >= 0)
+        dataset->storage_reason = cmg_format(error, "as the episodes' bodies differ");
+    else if (dataset->sparse)
+        dataset->storage_reason = cmg_format(error, "as the scene has over %s templates",
+                                             cmg_count_text(CMG_AUTO_DENSE_TEMPLATES).text);
+    else
+        return true;
+    return dataset->storage_reason != NULL;
+}
+
+/* What can be told of the episodes with the first scene, before any row is labelled. */
+static bool check_widths(cmg_dataset *dataset, cmg_error *error) {
+    const cmg_dataset_state *state = dataset->state;
+    bool states_have_time = false;
+    for (int64_t i = 0; i < dataset->episode_count; i++) {
+        if (!state->episodes[i] || dataset->episodes[i].scene != 0 || state->episodes[i]->rows == 0)
+            continue;
+        int column = cmg_episode_qpos_column(dataset, i, &state->first_scene->plan, error);
+        if (column < 0)
             return false;
+        states_have_time |= i == state->lead && column > 0;
+    }
+    dataset->has_time = dataset->row_count > 0 && (states_have_time ? state->all_may_be_timed : state->all_timed);
     return true;
 }
 
-static bool finish(cmg_dataset *dataset, cmg_error *error) {
+/* The first scene is never released, as its catalog is the dataset's. A dense run also tries the
+ * first that may not go with it. */
+static bool load_first_scene(cmg_dataset *dataset, cmg_error *error) {
     cmg_dataset_state *state = dataset->state;
-    state->windows = cmg_windows_new(state->plan.slot_count, error);
-    return state->windows && cmg_gather(dataset, error) && check_skipped(dataset, error) &&
-           (state->plan.form != CMG_FORM_MODEL || compile_first_model(dataset, error));
+    cmg_open_shard shard = {0};
+    const cmg_ready_scene *first = state->first_scene = cmg_acquire_scene(dataset, &shard, state->lead, error);
+    const cmg_ready_scene *other = NULL;
+    bool ok = first != NULL;
+    if (ok) {
+        dataset->catalog = first->catalog;
+        dataset->sparse = first->catalog->sparse;
+        dataset->has_model = first->loaded->survey.has_model;
+        dataset->scene_origin = first->origin;
+        dataset->layout = (char *)state->episodes[state->lead]->recorder;
+    }
+    if (ok && !dataset->sparse && state->other_outline >= 0) {
+        other = cmg_acquire_scene(dataset, &shard, state->other_outline, error);
+        ok = other != NULL;
+    }
+    cmg_release_scene(dataset, other);
+    cmg_leave_shard(&shard);
+    return ok && explain_storage(dataset, error) && check_widths(dataset, error);
+}
+
+static bool survey(cmg_dataset *dataset, const cmg_exchange *exchange, bool ok, cmg_error *error) {
+    bool is_part = dataset->state->input->part_count > 1;
+    cmg_remarks remarks = {0};
+    cmg_digest_map wanted = {0};
+    cmg_bytes nothing = {0}, all = {0};
+    bool agreed = scan(dataset, exchange, ok, (cmg_scan_scope){is_part, NULL}, error);
+    ok = agreed && cmg_gather(dataset, &remarks, error);
+    if (agreed && is_part) {
+        agreed = scan(dataset, exchange, ok && cmg_list_wanted(dataset, &wanted, error),
+                      (cmg_scan_scope){false, &wanted}, error);
+        ok = agreed && cmg_gather_wanted(dataset, &wanted, &remarks, error);
+    }
+    ok = ok && cmg_check_remarks(&remarks, dataset, error) && index_scenes(dataset, error) &&
+         load_first_scene(dataset, error) &&
+         cmg_write_remarks(&remarks, &dataset->state->first_scene->plan, dataset, error);
+    ok = agreed && share(exchange, ok, &nothing, &all, error);
+    cmg_bytes_free(&all);
+    cmg_digest_map_free(&wanted);
+    cmg_remarks_free(&remarks);
+    return ok;
 }
 
 static cmg_dataset *new_dataset(const cmg_input *input, cmg_error *error) {
@@ -148,25 +198,18 @@ static cmg_dataset *new_dataset(const cmg_input *input, cmg_error *error) {
         return NULL;
     }
     state->input = input;
+    cmg_start_scenes(state);
     dataset->state = state;
     return dataset;
 }
 
 cmg_dataset *cmg_dataset_open(const cmg_input *input, const cmg_exchange *exchange,
                               cmg_error *error) {
-    cmg_bytes mine = {0}, start = {0}, nothing = {0};
-    cmg_findings findings = {0};
+    cmg_bytes mine = {0}, start = {0};
     cmg_dataset *dataset = new_dataset(input, error);
     bool ok = dataset && ((exchange && exchange->rank != 0) || pack_start(input, &mine, error));
-    ok = share(exchange, ok, &mine, &start, error) && ok;
-    if (ok) {
-        ok = unpack_start(&start, dataset, error) && make_plan(dataset, error) &&
-             scan(dataset, exchange, &findings, error);
-        ok = share(exchange, ok, &findings.bytes, &dataset->state->pooled, error);
-    }
-    cmg_bytes_free(&findings.bytes);
-    if (ok)
-        ok = share(exchange, finish(dataset, error), &nothing, &start, error);
+    ok = share(exchange, ok, &mine, &start, error) && ok &&
+         survey(dataset, exchange, unpack_start(&start, dataset, error), error);
     cmg_bytes_free(&start);
     cmg_bytes_free(&mine);
     if (ok)
@@ -179,20 +222,23 @@ void cmg_dataset_free(cmg_dataset *dataset) {
     if (!dataset)
         return;
     cmg_dataset_state *state = dataset->state;
-    cmg_windows_free(state->windows);
-    cmg_models_free(state->models);
-    cmg_catalog_free(state->catalog);
+    cmg_release_scene(dataset, state->first_scene);
+    cmg_shared_clear(&state->scenes);
     free(state->scene_episode);
+    free(state->stamps);
     free((void *)state->episodes);
-    free((void *)state->shards);
     cmg_bytes_free(&state->pooled);
-    cmg_plan_free(&state->plan);
-    cmg_scene_choice_free(&state->choice);
+    cmg_scene_needs_free(&state->needs);
+    cmg_scene_text_free(&state->choice.scene);
     cmg_strings_free(&state->paths);
     free(state);
     /* The other texts lie in what the state held. */
+    for (int64_t shard = 0; shard < dataset->shard_count; shard++)
+        free(dataset->shards[shard].real_path);
     free(dataset->order_reason);
+    free(dataset->storage_reason);
     cmg_strings_free(&dataset->notices);
+    cmg_strings_free(&dataset->folders);
     cmg_strings_free(&dataset->skipped);
     cmg_strings_free(&dataset->files);
     free(dataset->episode_offset);
@@ -203,55 +249,22 @@ void cmg_dataset_free(cmg_dataset *dataset) {
 
 char *cmg_dataset_scene_text(cmg_dataset *dataset, int32_t scene, cmg_error *error) {
     const cmg_dataset_state *state = dataset->state;
-    if (state->choice.kind != CMG_SCENE_MODELS)
-        return cmg_format(error, "%s", state->choice.text);
-    cmg_model_text model;
-    char *text = NULL;
-    if (cmg_episode_model_text(dataset, state->scene_episode[scene], &model, error)) {
-        text = model.text;
-        model.text = NULL;
-    }
-    cmg_model_text_free(&model);
+    if (state->choice.kind != CMG_SCENE_OWN || state->scene_episode[scene] < 0)
+        return cmg_format(error, "%s", state->choice.scene.text);
+    cmg_open_shard shard = {0};
+    char *text = cmg_episode_scene_text(dataset, &shard, state->scene_episode[scene], error);
+    cmg_leave_shard(&shard);
     return text;
 }
 
-static bool check_stamp(const cmg_dataset *dataset, int32_t shard, cmg_stamp stamp,
-                        cmg_error *error) {
-    cmg_stamp scanned = dataset->state->shards[shard]->present;
-    return (stamp.size == scanned.size && stamp.time == scanned.time) ||
-           cmg_fail(error,
-                    "%s changed during the run; run it again once nothing writes to the file",
-                    dataset->shards[shard].path);
-}
-
-hid_t cmg_reopen_shard(const cmg_dataset *dataset, int32_t shard, cmg_error *error) {
-    const char *path = dataset->shards[shard].path;
-    cmg_stamp stamp;
-    cmg_h5_lock();
-    hid_t file = cmg_h5_open(path, error);
-    if (file >= 0 && cmg_file_stamp(path, &stamp, error) &&
-        check_stamp(dataset, shard, stamp, error)) {
-        cmg_limit_metadata_cache(file);
-    } else {
-        cmg_h5_close(file);
-        file = H5I_INVALID_HID;
+int64_t cmg_episode_of_row(const int64_t *offsets, int64_t count, int64_t row) {
+    int64_t low = 0, high = count;
+    while (high - low > 1) {
+        int64_t middle = low + (high - low) / 2;
+        if (offsets[middle] <= row)
+            low = middle;
+        else
+            high = middle;
     }
-    cmg_h5_unlock();
-    return file;
-}
-
-int cmg_reopen_shard_bytes(const cmg_dataset *dataset, int32_t shard, cmg_error *error) {
-    const char *path = dataset->shards[shard].path;
-    struct stat status;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0 || fstat(descriptor, &status) != 0) {
-        cmg_fail(error, "%s can no longer be read: %s; run it again", path, strerror(errno));
-    } else if (check_stamp(dataset, shard, cmg_stamp_of(&status), error)) {
-        /* The lock that HDF5 takes, so that no writer starts. Not every file system has locks. */
-        (void)flock(descriptor, LOCK_SH | LOCK_NB);
-        return descriptor;
-    }
-    if (descriptor >= 0)
-        (void)close(descriptor);
-    return -1;
+    return low;
 }

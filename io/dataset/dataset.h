@@ -68,6 +68,9 @@ typedef struct {
     cmg_episode *episodes;
     int64_t *episode_offset; /* [episode_count + 1] */
     int64_t shard_count, episode_count, row_count;
+    /* The part's rows, and the episodes that they lie in. An empty episode goes with the part that
+     * has the row after it, or else with the last. */
+    int64_t first_row, end_row, first_episode, end_episode;
     int32_t scene_count; /* distinct scenes or models, numbered as they first occur */
     bool has_time;       /* every episode with rows has times */
     bool has_model;      /* the scene is a MuJoCo model, or has a robot */
@@ -124,6 +127,7 @@ typedef struct {
     const cmg_quaternion_order *orders;
     int64_t episode;
     size_t rows, before, after;
+    size_t written; /* the run's later rows were never written, and their poses are not finite */
 } cmg_run;
 
 /* One for each thread. Readers of one dataset work at the same time. */

@@ -7,6 +7,8 @@
 #include "io/files.h"
 #include "io/scene/load.h"
 
+const cmg_option_names CMG_FLAG_NAMES = {"--mesh-dir", "--robot", "--skip-missing"};
+
 bool cmg_read_own_scene(const cmg_recorded_episode *episode, cmg_scene_text *scene,
                         cmg_error *error) {
     const cmg_recorder *recorder = episode->recording->recorder;
@@ -67,7 +69,7 @@ static cmg_scene_request request_text(const cmg_input *input, const cmg_scene_te
                                .mesh_dir_count = input->mesh_dir_count,
                                .robot = input->robot,
                                .skip_missing = input->skip_missing,
-                               .option_names = {"--mesh-dir", "--robot", "--skip-missing"}};
+                               .option_names = CMG_FLAG_NAMES};
 }
 
 bool cmg_request_scene(const cmg_input *input, const cmg_scene_text *scene,

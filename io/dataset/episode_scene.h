@@ -5,6 +5,9 @@
 #include "io/dataset/dataset.h"
 #include "io/poses/plan.h"
 #include "io/recorders/recorder.h"
+#include "io/scene/assembly/request.h"
+
+extern const cmg_option_names CMG_FLAG_NAMES;
 
 /* The text that the episode's recorder gives, with its directory set. Free it on failure too. */
 bool cmg_read_own_scene(const cmg_recorded_episode *episode, cmg_scene_text *scene,

@@ -9,7 +9,7 @@
 bool cmg_is_selected(const cmg_input *input, const char *path);
 
 /* The same for one shard, whose masks are known. */
-typedef struct {
+typedef struct cmg_selection {
     const cmg_input *input;
     cmg_strings *masks;       /* for each glob, the sorted names in the mask that it names */
     const char *missing_mask; /* a glob that names a mask which the shard lacks, or NULL */

@@ -1,0 +1,138 @@
+#include "io/dataset/remarks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/scene/load.h"
+
+bool cmg_remark(cmg_remarks *remarks, cmg_notice_kind kind, char *text) {
+    bool ok = text != NULL;
+    if (remarks->notice_counts[kind]++ == 0)
+        remarks->notices[kind] = text;
+    else
+        free(text);
+    return ok;
+}
+
+bool cmg_remark_on_rows(cmg_remarks *remarks, const cmg_dataset *dataset, int64_t episode,
+                        cmg_error *error) {
+    const cmg_found_episode *found = dataset->state->episodes[episode];
+    const cmg_shard *shard = &dataset->shards[dataset->episodes[episode].shard];
+    remarks->any_timed |= found->time != CMG_TIME_NONE;
+    if (found->time == CMG_TIME_NONE && !remarks->untimed) {
+        remarks->untimed = cmg_format(error, "episode %s of %s", dataset->episodes[episode].name, shard->path);
+        remarks->untimed_rate = found->rate;
+        if (!remarks->untimed)
+            return false;
+    }
+    return cmg_digest_map_add(&remarks->with_rows, cmg_text_digest(shard->real_path),
+                              shard - dataset->shards, error);
+}
+
+bool cmg_take_remark(cmg_remarks *remarks, cmg_dataset *dataset, const cmg_found *finding,
+                     cmg_error *error) {
+    const char *text = cmg_finding_text(finding), *data = cmg_finding_data(finding);
+    cmg_digest key = cmg_text_digest(text);
+    cmg_digest_add(&key, &finding->kind, sizeof finding->kind);
+    if (cmg_digest_map_find(&remarks->texts, key) >= 0)
+        return true;
+    if (!cmg_digest_map_add(&remarks->texts, key, 0, error))
+        return false;
+    switch (finding->kind) {
+    case CMG_FOUND_NOTICE:
+        return cmg_remark(remarks, *(const cmg_notice_kind *)data, cmg_format(error, "%s", text));
+    case CMG_FOUND_ORDER:
+        dataset->order_is_chosen |= *(const bool *)data;
+        return cmg_bytes_print(&remarks->orders, error, "%s%s", remarks->orders.size ? "; " : "", text);
+    case CMG_FOUND_MISSING:
+        return cmg_survey_add_missing(&remarks->lacks, *(const cmg_missing_kind *)data, text,
+                                      data + sizeof(cmg_missing_kind), error);
+    case CMG_FOUND_FOLDER:
+        return cmg_strings_add(&dataset->folders, error, "%s", text);
+    case CMG_FOUND_LINKED:
+        return cmg_strings_add(&remarks->links, error, "%s", dataset->state->paths.items[finding->shard]) &&
+               cmg_strings_add(&remarks->links, error, "%s", text) &&
+               cmg_strings_add(&dataset->files, error, "%s", text);
+    default:
+        return cmg_strings_add(&dataset->files, error, "%s", text);
+    }
+}
+
+static bool check_links(const cmg_remarks *remarks, const cmg_dataset *dataset, cmg_error *error) {
+    for (size_t i = 0; i < remarks->links.count; i += 2) {
+        const char *from = remarks->links.items[i];
+        int64_t shard = cmg_digest_map_find(&remarks->with_rows, cmg_text_digest(remarks->links.items[i + 1]));
+        if (shard >= 0 && strcmp(dataset->shards[shard].path, from) != 0)
+            return cmg_fail(error,
+                            "%s takes its rows from %s, which is an input too, so they would be "
+                            "doubled; give only one of the two",
+                            from, dataset->shards[shard].path);
+    }
+    return true;
+}
+
+bool cmg_check_remarks(const cmg_remarks *remarks, cmg_dataset *dataset, cmg_error *error) {
+    const cmg_dataset_state *state = dataset->state;
+    if (!check_links(remarks, dataset, error))
+        return false;
+    if (!state->input->skip_missing && !cmg_check_whole(&remarks->lacks, &CMG_FLAG_NAMES, error))
+        return cmg_fail_at(error, "%s", state->input->scene ? state->choice.scene.origin : state->input->inputs[0]);
+    for (size_t i = 0; i < remarks->lacks.missing_count; i++)
+        if (!cmg_strings_add(&dataset->skipped, error, "%s", remarks->lacks.missing[i].line))
+            return false;
+    return true;
+}
+
+static bool note_sources(const cmg_remarks *remarks, const cmg_pose_plan *plan, cmg_dataset *dataset,
+                         cmg_error *error) {
+    for (const cmg_pose_source *source = plan->sources; source < plan->sources + plan->source_count; source++)
+        if (source->place && source->place->order && source->quaternion_slot < 0)
+            return cmg_strings_add(&dataset->notices, error,
+                                   "body \"%s\" never turns, as its source has \"quaternion\" but "
+                                   "no \"orientation\" to name their dataset",
+                                   source->name);
+    return dataset->state->input->quaternion != CMG_ORDER_XYZW || remarks->orders.size > 0 ||
+           cmg_strings_add(&dataset->notices, error, "--quaternion has no effect, as %s",
+                           cmg_open_joints(plan) ? "MuJoCo's joints are always wxyz" : "no quaternion is read");
+}
+
+static void settle_rate(const cmg_remarks *remarks, cmg_dataset *dataset) {
+    const cmg_input *input = dataset->state->input;
+    if (dataset->has_time)
+        return;
+    dataset->rate = cmg_episode_rate(input, &(cmg_found_episode){.rate = remarks->untimed_rate});
+    dataset->rate_reason = remarks->untimed_rate > 0 ? "as the recorder says" : "by default";
+    if (input->rate > 0)
+        dataset->rate_reason = "as --rate says";
+}
+
+bool cmg_write_remarks(cmg_remarks *remarks, const cmg_pose_plan *plan, cmg_dataset *dataset,
+                       cmg_error *error) {
+    cmg_strings *notices = &dataset->notices;
+    settle_rate(remarks, dataset);
+    bool ok = note_sources(remarks, plan, dataset, error);
+    if (ok && !dataset->has_time && remarks->any_timed && remarks->untimed && !remarks->notices[CMG_NOTICE_TIME])
+        ok = cmg_strings_add(notices, error, "times are left out, as %s has none", remarks->untimed);
+    for (int kind = 0; ok && kind < CMG_NOTICE_COUNT; kind++) {
+        int64_t more = remarks->notice_counts[kind] - 1;
+        if (more == 0)
+            ok = cmg_strings_add(notices, error, "%s", remarks->notices[kind]);
+        if (more > 0)
+            ok = cmg_strings_add(notices, error, "%s (and %s more like it)", remarks->notices[kind],
+                                 cmg_count_text(more).text);
+    }
+    dataset->order_reason = remarks->orders.data;
+    remarks->orders = (cmg_bytes){0};
+    return ok;
+}
+
+void cmg_remarks_free(cmg_remarks *remarks) {
+    cmg_digest_map_free(&remarks->texts);
+    cmg_digest_map_free(&remarks->with_rows);
+    cmg_strings_free(&remarks->links);
+    cmg_scene_survey_free(&remarks->lacks);
+    cmg_bytes_free(&remarks->orders);
+    free(remarks->untimed);
+    for (int kind = 0; kind < CMG_NOTICE_COUNT; kind++)
+        free(remarks->notices[kind]);
+}
