@@ -1,0 +1,162 @@
+#include "io/recorders/checks/check.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/recorders/checks/hand.h"
+#include "io/recorders/checks/resting.h"
+#include "io/recorders/tasks/named_states.h"
+
+#define UNLESS_RIGHT "If the scene is right, add \"check\": false to its robot"
+
+/* Simulators let a joint pass its limits a little: radians, and metres. */
+static const double HINGE_PLAY = 0.15, SLIDE_PLAY = 0.01;
+/* A recorded hand matches its own model to some micrometres. */
+static const double HAND_TOLERANCE = 0.002;
+
+static bool reads_past(const char *dataset, int column, const cmg_binding *robot) {
+    return dataset && strcmp(dataset, robot->dataset) == 0 && column > robot->column;
+}
+
+/* Whether the dataset is a flat state, in which other things lie beside the robot's. */
+static bool shares_dataset(const cmg_loaded_scene *loaded, const cmg_binding *robot) {
+    for (const cmg_binding *other = loaded->bindings;
+         other < loaded->bindings + loaded->binding_count; other++) {
+        const char *own = other->kind == CMG_BINDING_BODY ? other->source.dataset : other->dataset;
+        if (other != robot && own && strcmp(own, robot->dataset) == 0)
+            return true;
+        for (int i = 0; i < other->placed_count; i++)
+            if (reads_past(other->placed[i].dataset, other->placed[i].column, robot))
+                return true;
+    }
+    return false;
+}
+
+static bool is_recorded_robot(const cmg_named_states *states, const cmg_binding *robot) {
+    return states && robot->kind == CMG_BINDING_TREE && robot->dataset &&
+           strncmp(robot->dataset, states->robots, strlen(states->robots)) == 0;
+}
+
+/* After the positions there may be velocities, and nothing else. */
+static bool check_columns(const cmg_recorded_episode *episode, const cmg_loaded_scene *loaded,
+                          const cmg_binding *robot, cmg_error *error) {
+    const cmg_named_states *states = episode->recording->recorder->named_states;
+    cmg_array array;
+    if (!cmg_peek_episode_array(episode, robot->dataset, &array, error))
+        return false;
+    int64_t columns = array.width - robot->column, positions = robot->position_count;
+    int64_t both = positions + (robot->velocity_count ? robot->velocity_count : positions);
+    bool ok = columns == positions || columns == both ||
+              (columns > positions && shares_dataset(loaded, robot));
+    bool halves = false;
+    if (is_recorded_robot(states, robot)) {
+        halves = states->has_velocities;
+        ok = columns == (halves ? 2 * positions : positions);
+    }
+    if (!ok) {
+        cmg_fail(
+            error,
+            "has %lld columns from column %d on%s, but %s has %lld to fill, one for each joint "
+            "that moves, mimic joints too; give the recorded robot's model, or mend \"joints\"%s",
+            (long long)(columns > 0 ? columns : 0), robot->column,
+            halves ? ", half of them velocities" : "", robot->model, (long long)positions,
+            columns > positions ? ". " UNLESS_RIGHT : "");
+        cmg_fail_array(&array, error);
+    }
+    cmg_array_close(&array);
+    return ok;
+}
+
+static bool is_unwritten(const cmg_checked_rows *rows, int index) {
+    for (int column = 0; column < rows->width; column++)
+        if (cmg_checked_row(rows, index)[column] != 0)
+            return false;
+    return true;
+}
+
+/* A hard knock takes a joint past its limit for a row or two, and a wrong column for many. */
+static bool check_limits(const cmg_binding *robot, const cmg_checked_rows *rows, cmg_error *error) {
+    for (int i = 0; i < robot->tree->joint_count; i++) {
+        const cmg_joint *joint = &robot->tree->joints[i];
+        double play = joint->type == CMG_JOINT_SLIDE ? SLIDE_PLAY : HINGE_PLAY, worst = 0,
+               value = 0;
+        int beyond = 0;
+        for (int row = 0; cmg_joint_width(joint->type) == 1 && row < rows->count; row++) {
+            double at = cmg_checked_row(rows, row)[joint->column];
+            double excess = fmax(joint->lower - at, at - joint->upper);
+            if (!isfinite(at) || excess <= play || is_unwritten(rows, row))
+                continue;
+            beyond++;
+            value = excess > worst ? at : value;
+            worst = fmax(worst, excess);
+        }
+        if (beyond > rows->count / 16)
+            return cmg_fail(
+                error,
+                "column %d of %s reaches %.4g, but it is read as the joint %s of %s, "
+                "whose limits are %.4g to %.4g; check the robot's model, the order of its "
+                "joints (\"joint_names\") and their units, radians and metres. " UNLESS_RIGHT,
+                robot->column + joint->column, robot->dataset, value, joint->name, robot->model,
+                joint->lower, joint->upper);
+    }
+    return true;
+}
+
+/* The recorded hand, if the scene has every articulation and so must have the one that it is on. */
+static bool find_hand(const cmg_recorded_episode *episode, const cmg_loaded_scene *loaded,
+                      const char **hand, cmg_error *error) {
+    const cmg_named_states *states = episode->recording->recorder->named_states;
+    *hand = NULL;
+    if (!states || cmg_store_find(episode->group, states->hand).kind != CMG_OBJECT_DATASET)
+        return true;
+    size_t checked = 0;
+    for (int i = 0; i < loaded->binding_count; i++)
+        checked += is_recorded_robot(states, &loaded->bindings[i]) &&
+                   !loaded->bindings[i].unchecked && loaded->bindings[i].position_count > 0;
+    cmg_members robots = {0};
+    bool ok = cmg_list_within(episode->group, states->robots, &robots, error);
+    *hand = checked > 0 && checked == robots.count ? states->hand : NULL;
+    cmg_members_free(&robots);
+    return ok;
+}
+
+static bool fail_in_episode(const cmg_recorded_episode *episode, cmg_error *error) {
+    return cmg_fail_at(error, "%s: episode %s", episode->group.store->path, episode->group.path);
+}
+
+static bool check_robots(const cmg_recorded_episode *episode, const cmg_loaded_scene *loaded,
+                         cmg_error *error) {
+    const char *hand, *model = NULL;
+    double least_miss = INFINITY;
+    bool ok = find_hand(episode, loaded, &hand, error);
+    for (int i = 0; ok && i < loaded->binding_count; i++) {
+        const cmg_binding *robot = &loaded->bindings[i];
+        if (robot->kind != CMG_BINDING_TREE || !robot->dataset || robot->position_count == 0 ||
+            robot->unchecked)
+            continue;
+        cmg_checked_rows rows = {.column = robot->column, .width = robot->position_count};
+        double miss = 0;
+        ok = check_columns(episode, loaded, robot, error) &&
+             cmg_read_checked_rows(episode, robot->dataset, &rows, error) &&
+             (check_limits(robot, &rows, error) || fail_in_episode(episode, error)) &&
+             (!hand || cmg_measure_hand(episode, robot, &rows, hand, &miss, error));
+        free(rows.values);
+        model = miss < least_miss ? robot->model : model;
+        least_miss = fmin(least_miss, miss);
+    }
+    if (!ok || !hand || least_miss <= HAND_TOLERANCE)
+        return ok;
+    cmg_fail(
+        error,
+        "no link of %s follows the hand that %s records: the nearest strays by %.1f mm; give the "
+        "recorded robot's model, and check its \"base\" and the order of its joints. " UNLESS_RIGHT,
+        model, hand, 1e3 * least_miss);
+    return fail_in_episode(episode, error);
+}
+
+bool cmg_check_recording(const cmg_recorded_episode *episode, const cmg_loaded_scene *loaded,
+                         bool is_task, cmg_error *error) {
+    return (!is_task || cmg_check_resting(episode, loaded, error)) &&
+           check_robots(episode, loaded, error);
+}

@@ -1,0 +1,15 @@
+# The known tasks' scenes are built into the program, and installed for users to copy.
+set(task_folder ${CMAKE_CURRENT_LIST_DIR}/tasks/scenes)
+file(GLOB task_files CONFIGURE_DEPENDS ${task_folder}/*.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${task_files})
+set(rows "")
+foreach(task_file IN LISTS task_files)
+  get_filename_component(task ${task_file} NAME_WLE)
+  file(READ ${task_file} digits HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" text ${digits})
+  string(APPEND rows "    {\"${task}\", \"${text}\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT known_tasks.c CONTENT
+     "#include \"io/recorders/tasks/tasks.h\"\nconst cmg_task CMG_TASKS[] = {\n${rows}    {0}};\n")
+target_sources(cmg_io PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/known_tasks.c)
+install(FILES ${task_files} DESTINATION ${CMAKE_INSTALL_DATADIR}/cmg-batch/tasks)
