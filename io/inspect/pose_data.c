@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/store/view.h"
+
 enum { SAMPLE_ROWS = 5, WIDEST_ROW = 7 * CMG_MAX_BODIES };
 
 typedef struct {
@@ -62,6 +64,26 @@ static void find_columns(const sample *rows, cmg_pose_data *data) {
     data->kind = data->pose_count > 0 ? CMG_DATA_COLUMNS : CMG_DATA_OTHER;
 }
 
+/* The actors come first, so the last pose of that run is a robot's. Its joints' positions and
+ * velocities follow, and then any other articulation. */
+static bool find_flat_state(const sample *rows, cmg_pose_data *data) {
+    cmg_pose_data flat = {.kind = CMG_DATA_FLAT_STATE, .body_count = -1};
+    bool in_run = true;
+    for (int column = 0;
+         column + CMG_FLAT_POSE_WIDTH < rows->width && flat.pose_count < CMG_MOST_POSE_COLUMNS;) {
+        bool found =
+            has_quaternion(rows, column + 3, 1e-5) && (in_run || is_telling(rows, column + 3));
+        in_run &= found;
+        flat.body_count += in_run;
+        if (found)
+            flat.columns[flat.pose_count++] = column;
+        column += found ? CMG_FLAT_POSE_WIDTH : 2;
+    }
+    if (flat.body_count >= 0)
+        *data = flat;
+    return flat.body_count >= 0;
+}
+
 static void judge_values(const cmg_array *array, const sample *rows, cmg_pose_data *data) {
     if (array->rank == 3 && array->shape[2] == 4)
         data->kind = is_matrix(rows) ? CMG_DATA_MATRIX : CMG_DATA_OTHER;
@@ -85,7 +107,7 @@ static bool has_pose_shape(const cmg_array *array) {
 bool cmg_judge_pose_data(const cmg_array *array, const char *name, cmg_pose_data *data,
                          cmg_error *error) {
     *data = (cmg_pose_data){0};
-    if (!array->is_ieee || array->rows == 0 || array->width > WIDEST_ROW ||
+    if (!array->is_float || array->rows == 0 || array->width > WIDEST_ROW ||
         strcasestr(name, "action"))
         return true;
     if (array->rank == 2 && array->width == 5 && strcmp(name, "qpos") == 0)
@@ -101,8 +123,8 @@ bool cmg_judge_pose_data(const cmg_array *array, const char *name, cmg_pose_data
     bool ok = rows.values != NULL;
     for (int row = 0; ok && row < rows.rows; row++)
         ok = cmg_array_read(array, array->rows * (2 * row + 1) / (2 * rows.rows), 1,
-                            H5T_NATIVE_DOUBLE, rows.values + row * rows.width, error);
-    if (ok)
+                            rows.values + row * rows.width, error);
+    if (ok && !(strcmp(name, "env_states") == 0 && find_flat_state(&rows, data)))
         judge_values(array, &rows, data);
     free(rows.values);
     return ok;

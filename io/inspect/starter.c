@@ -1,216 +1,215 @@
 #include "io/inspect/starter.h"
 
-#include <fnmatch.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define BOX "\"type\": \"box\", \"half_extents\": [null, null, null]"
+#include "io/files.h"
+#include "io/inspect/found_bodies.h"
+#include "io/recorders/recognise.h"
+#include "io/recorders/tasks/tasks.h"
+#include "io/scene/json/scene_writer.h"
+#include "io/scene/load.h"
+#include "io/store/open.h"
 
-static bool matches(const char *glob, const char *text) {
-    return fnmatch(glob, text, FNM_PATHNAME) == 0;
+typedef struct {
+    const cmg_survey *survey;
+    const cmg_input *input;
+    const char *path;
+    cmg_recorded_episode episode; /* the first */
+    json_t *scene;
+    cmg_starter *starter;
+} drafter;
+
+/* A scene's paths start from its own folder. */
+static json_t *path_from_scene(const drafter *work, const char *file, cmg_error *error) {
+    char *scene = cmg_path_absolute(work->path, error);
+    char *folder = scene ? cmg_path_directory(scene, error) : NULL;
+    char *target = folder ? cmg_path_absolute(file, error) : NULL;
+    char *way = target ? cmg_path_between(folder, target, error) : NULL;
+    json_t *value = way ? cmg_json_pack(error, file, "s", way) : NULL;
+    free(way);
+    free(target);
+    free(folder);
+    free(scene);
+    return value;
 }
 
-/* Appends a value and frees it. It is NULL if a name in it was not UTF-8. */
-static bool add_json(cmg_bytes *text, json_t *value, const char *name, cmg_error *error) {
-    if (!value)
-        return cmg_fail(error, "%s is not UTF-8, so a scene cannot name it; rename the dataset",
-                        name);
-    char *dump = json_dumps(value, JSON_ENCODE_ANY | JSON_PRESERVE_ORDER);
-    bool ok = dump ? cmg_bytes_print(text, error, "%s", dump) : cmg_fail_memory(error);
-    free(dump);
-    json_decref(value);
-    return ok;
+/* ---- From a model ---- */
+
+/* `model->text` stays NULL if the input has no scene. */
+static bool read_own_scene(drafter *work, cmg_scene_text *model, cmg_error *error) {
+    const cmg_recording *recording = work->episode.recording;
+    cmg_place root = {work->episode.group.store, "/"};
+    if (work->input->scene) {
+        model->path = cmg_format(error, "%s", work->input->scene);
+        return model->path && (model->text = cmg_read_scene_text(model->path, error));
+    }
+    if (cmg_store_has(root, "scene"))
+        return cmg_store_text(root, "scene", root.store->path, &model->text, error);
+    work->starter->is_episodes_own = true;
+    return !recording->recorder->has_scene ||
+           !recording->recorder->has_scene(recording, work->episode.group) ||
+           recording->recorder->read_scene(&work->episode, model, error);
 }
 
-/* Leaves the body open for its last key. A name that is taken gets a number. */
-static bool begin_body(cmg_starter *starter, const char *wanted, const char *shape,
-                       cmg_error *error) {
-    size_t index = starter->bodies.count;
-    bool ok = cmg_strings_find(&starter->bodies, wanted) < 0
-                  ? cmg_strings_add(&starter->bodies, error, "%s", wanted)
-                  : cmg_strings_add(&starter->bodies, error, "%s_%zu", wanted, index);
-    return ok && cmg_bytes_print(&starter->text, error, "%s\n    {\"name\": ", index ? "," : "") &&
-           add_json(&starter->text, json_string(starter->bodies.items[index]), wanted, error) &&
-           cmg_bytes_print(&starter->text, error, ",\n     %s,\n     ", shape);
+static bool keep_model(drafter *work, cmg_scene_text *model, cmg_error *error) {
+    cmg_starter *starter = work->starter;
+    const char *dot = strrchr(cmg_last_part(work->path), '.');
+    int stem = (int)(dot ? (size_t)(dot - work->path) : strlen(work->path));
+    starter->model_text = model->text;
+    model->text = NULL;
+    starter->model_path = cmg_format(error, "%.*s.model.xml", stem, work->path);
+    starter->model_directory = model->directory
+                                   ? cmg_format(error, "%s", model->directory)
+                                   : cmg_path_directory(work->episode.group.store->path, error);
+    return starter->model_path && starter->model_directory;
 }
 
-static bool add_order(const cmg_starter *starter, json_t *source, cmg_error *error) {
-    bool turns = json_object_get(source, "dataset") || json_object_get(source, "orientation");
-    if (!turns || starter->order == CMG_ORDER_UNSET)
+/* The recorder places a body only in a model that stands alone. */
+static bool add_placement(drafter *work, json_t *robot, cmg_error *error) {
+    const cmg_recorder *recorder = work->episode.recording->recorder;
+    cmg_placement moved = {0};
+    if (recorder->place_body && !recorder->place_body(&work->episode, &moved, error))
+        return false;
+    if (!moved.body)
         return true;
-    json_t *order = json_string(starter->order == CMG_ORDER_XYZW ? "xyzw" : "wxyz");
-    return json_object_set_new(source, "quaternion", order) == 0 || cmg_fail_memory(error);
-}
-
-/* Takes `source`. */
-static bool add_body(cmg_starter *starter, const char *name, const char *shape, json_t *source,
-                     cmg_error *error) {
-    if (add_order(starter, source, error) && begin_body(starter, name, shape, error) &&
-        cmg_bytes_print(&starter->text, error, "\"source\": "))
-        return add_json(&starter->text, source, name, error) &&
-               cmg_bytes_print(&starter->text, error, "}");
-    json_decref(source);
-    return false;
-}
-
-static bool add_box(cmg_starter *starter, const char *name, json_t *source, cmg_error *error) {
-    return add_body(starter, name, "\"shape\": {" BOX "}", source, error);
-}
-
-static bool add_table(cmg_starter *starter, cmg_error *error) {
-    return begin_body(starter, "table", "\"shape\": {\"type\": \"plane\"}", error) &&
-           cmg_bytes_print(&starter->text, error, "\"pose\": [0, 0, null, 1, 0, 0, 0]}") &&
-           cmg_strings_add(&starter->advice, error,
-                           "%s is not recorded: give the height of its top, or delete it.",
-                           starter->bodies.items[starter->bodies.count - 1]);
-}
-
-/* ManiSkill records the markers that it draws for a goal among its actors. They have no collision
- * shape, and a body passing through one would read as a contact. */
-static bool is_marker(const char *name) {
-    return matches("goal", name) || matches("goal_*", name) || matches("*_site", name) ||
-           matches("*_marker", name);
-}
-
-static bool add_actor(cmg_starter *starter, const cmg_finding *finding, cmg_error *error) {
-    const char *name = strrchr(finding->path, '/') + 1;
-    if (is_marker(name))
-        return cmg_strings_add(&starter->advice, error,
-                               "%s is left out: by its name it is a marker, which touches nothing.",
-                               name);
-    json_t *source = json_pack("{ss}", "dataset", finding->path);
-    if (strcmp(name, "table-workspace") != 0)
-        return add_box(starter, name, source, error);
-    return add_body(starter, "table",
-                    "\"features\": \"boundary\",\n     \"shape\": {" BOX
-                    ", \"offset\": [0, 0, null, 1, 0, 0, 0]}",
-                    source, error) &&
-           cmg_strings_add(&starter->advice, error,
-                           "The table's origin is on the floor: its offset is half its height.");
-}
-
-/* "obs/cube_pos" and "rigid_object/cube/root_pose" both give "cube". The caller frees it. */
-static char *body_name(const cmg_finding *finding, cmg_error *error) {
-    static const char *const endings[] = {"/root_pose", "pose", "poses", "position",
-                                          "positions",  "pos",  "xyz",   "translation"};
-    const char *path = finding->path;
-    size_t end = strlen(path);
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
-        size_t length = strlen(endings[i]);
-        if (end > length + 1 && strcmp(path + end - length, endings[i]) == 0 &&
-            (i == 0 || strchr("/_", path[end - length - 1]))) {
-            end -= length + (i > 0);
-            break;
-        }
-    }
-    const char *slash = memrchr(path, '/', end);
-    const char *start = slash ? slash + 1 : path;
-    return cmg_format(error, "%.*s", (int)(path + end - start), start);
-}
-
-/* The path up to its last word: "obs/cube_" for "obs/cube_quat". */
-static size_t stem_length(const char *path) {
-    size_t length = strlen(path);
-    while (length > 0 && !strchr("/_", path[length - 1]))
-        length--;
-    return length;
-}
-
-static const char *orientation_for(const cmg_survey *survey, const char *position) {
-    size_t length = stem_length(position);
-    for (size_t i = 0; i < survey->finding_count; i++) {
-        const cmg_finding *other = &survey->findings[i];
-        if (other->data.kind == CMG_DATA_ORIENTATION && stem_length(other->path) == length &&
-            strncmp(other->path, position, length) == 0)
-            return other->path;
-    }
-    return NULL;
-}
-
-static bool add_position(cmg_starter *starter, const cmg_survey *survey, const char *path,
-                         const char *name, cmg_error *error) {
-    const char *orientation = orientation_for(survey, path);
-    if (orientation)
-        return add_box(starter, name,
-                       json_pack("{ssss}", "position", path, "orientation", orientation), error);
-    return add_body(starter, name, "\"shape\": {\"type\": \"sphere\", \"radius\": null}",
-                    json_pack("{ss}", "position", path), error);
-}
-
-static bool add_columns(cmg_starter *starter, const cmg_finding *finding, const char *name,
-                        cmg_error *error) {
-    const cmg_pose_data *data = &finding->data;
-    bool ok = true;
-    for (int i = 0; ok && i < data->pose_count; i++) {
-        int column = data->kind == CMG_DATA_POSE_LIST ? 7 * i : data->columns[i];
-        char numbered[32];
-        snprintf(numbered, sizeof numbered, "body%zu", starter->bodies.count);
-        bool alone = data->pose_count == 1 && column == 0;
-        ok = add_box(starter, alone ? name : numbered,
-                     alone ? json_pack("{ss}", "dataset", finding->path)
-                           : json_pack("{sssi}", "dataset", finding->path, "column", column),
-                     error);
-    }
-    return ok;
-}
-
-static bool add_finding(cmg_starter *starter, const cmg_survey *survey, const cmg_finding *finding,
-                        cmg_error *error) {
-    if (survey->layout == CMG_LAYOUT_MANISKILL && matches("env_states/actors/*", finding->path))
-        return add_actor(starter, finding, error);
-    char *name = body_name(finding, error);
-    bool ok = name != NULL;
-    if (ok && finding->data.kind == CMG_DATA_MATRIX)
-        ok = add_box(starter, name, json_pack("{ss}", "matrix", finding->path), error);
-    else if (ok && finding->data.kind == CMG_DATA_POSITION)
-        ok = add_position(starter, survey, finding->path, name, error);
-    else if (ok)
-        ok = add_columns(starter, finding, name, error);
-    free(name);
-    return ok;
-}
-
-/* Files hold the same bodies several times over, as states and as observations. This is the glob
- * for the best place that this one has, or NULL to take all that was found. */
-static const char *best_place(const cmg_survey *survey) {
-    static const char *const places[] = {"env_states/actors/*", "states/rigid_object/*/root_pose",
-                                         "pose", "poses", "states"};
-    for (size_t place = 0; place < sizeof places / sizeof *places; place++)
-        for (size_t i = 0; i < survey->finding_count; i++)
-            if (matches(places[place], survey->findings[i].path))
-                return places[place];
-    return NULL;
-}
-
-static bool is_wanted(const char *path, const char *dataset, const char *place) {
-    if (dataset)
-        return strcmp(path, dataset + strspn(dataset, "/")) == 0;
-    return place ? matches(place, path) : strncmp(path, "next_obs/", strlen("next_obs/")) != 0;
-}
-
-bool cmg_make_starter(const cmg_survey *survey, const cmg_input *input, cmg_starter *starter,
-                      cmg_error *error) {
-    const char *place = best_place(survey), *dataset = input->dataset;
-    starter->order = input->quaternion;
-    bool ok = cmg_bytes_print(&starter->text, error, CMG_STARTER_START);
-    for (size_t i = 0; ok && i < survey->finding_count; i++)
-        if (is_wanted(survey->findings[i].path, dataset, place))
-            ok = add_finding(starter, survey, &survey->findings[i], error);
-    if (ok && starter->bodies.count == 0)
+    if (moved.source.form != CMG_SOURCE_SPLIT)
         return cmg_fail(error,
-                        "no starter scene can be written, as %s does not look like bodies' poses; "
-                        "write the scene and its sources by hand",
-                        dataset ? dataset : "what the input holds");
-    bool lacks_table = survey->layout == CMG_LAYOUT_ISAAC_LAB ||
-                       survey->layout == CMG_LAYOUT_ROBOSUITE || starter->bodies.count == 1;
-    if (ok && lacks_table && cmg_strings_find(&starter->bodies, "table") < 0)
-        ok = add_table(starter, error);
-    return ok && cmg_bytes_print(&starter->text, error, "\n  ]\n}\n");
+                        "%s: no dataset holds where %s is set down in each episode, so a JSON "
+                        "scene cannot place it; edit the MJCF model itself",
+                        work->episode.group.store->path, moved.body);
+    return cmg_json_set(
+        robot, "place",
+        cmg_json_pack(error, moved.body, "{s{ss}}", moved.body, "position", moved.source.dataset),
+        error);
+}
+
+static bool draft_model(drafter *work, cmg_scene_text *model, cmg_error *error) {
+    if (!model->path && !keep_model(work, model, error))
+        return false;
+    const char *file = model->path ? model->path : work->starter->model_path;
+    json_t *robots = json_object_get(work->scene, "robots");
+    return cmg_json_append(robots, cmg_json_pack(error, file, "{}"), error) &&
+           cmg_json_set(json_array_get(robots, 0), "model", path_from_scene(work, file, error),
+                        error) &&
+           add_placement(work, json_array_get(robots, 0), error);
+}
+
+/* ---- From a dataset for each body ---- */
+
+static bool draft_named_states(drafter *work, cmg_error *error) {
+    cmg_scene_draft draft;
+    cmg_strings *advice = &work->starter->advice;
+    bool ok =
+        cmg_draft_scene(&work->episode, &draft, error) &&
+        (json_object_update(work->scene, draft.scene) == 0 || cmg_fail_memory(error)) &&
+        (!draft.task || cmg_strings_add(advice, error, "Its sizes are those of the known task %s.",
+                                        draft.task->name));
+    for (size_t i = 0; ok && i < draft.markers.count; i++)
+        ok = cmg_strings_add(advice, error,
+                             "%s is left out: by its name it is a marker, which touches nothing.",
+                             draft.markers.items[i]);
+    for (size_t i = 0; ok && i < draft.absent.count; i++)
+        ok = cmg_strings_add(advice, error, "The task's %s is left out, as it is not recorded.",
+                             draft.absent.items[i]);
+    cmg_scene_draft_free(&draft);
+    return ok;
+}
+
+/* ---- What every starter gets ---- */
+
+static bool add_order(const drafter *work, json_t *source, cmg_error *error) {
+    cmg_quaternion_order order = work->input->quaternion;
+    bool turns = json_object_get(source, "dataset") || json_object_get(source, "orientation");
+    return !turns || order == CMG_ORDER_UNSET ||
+           cmg_json_set(source, "quaternion",
+                        cmg_json_pack(error, "", "s", order == CMG_ORDER_XYZW ? "xyzw" : "wxyz"),
+                        error);
+}
+
+static bool finish_body(drafter *work, json_t *body, cmg_error *error) {
+    const json_t *shape = json_object_get(body, "shape");
+    bool lacks_height = json_is_null(json_array_get(json_object_get(body, "pose"), 2));
+    work->starter->lacks_sizes |=
+        lacks_height || json_is_null(json_object_get(shape, "radius")) ||
+        json_is_null(json_array_get(json_object_get(shape, "half_extents"), 0));
+    return add_order(work, json_object_get(body, "source"), error) &&
+           (!lacks_height ||
+            cmg_strings_add(&work->starter->advice, error,
+                            "%s is not recorded: give the height of its top, or delete it.",
+                            json_string_value(json_object_get(body, "name"))));
+}
+
+static bool finish_robot(drafter *work, size_t index, cmg_error *error) {
+    json_t *robot = json_array_get(json_object_get(work->scene, "robots"), index);
+    const char *given = index == 0 ? work->input->robot : NULL;
+    const char *note = json_string_value(json_object_get(robot, "note"));
+    if (!add_order(work, json_object_get(robot, "base"), error))
+        return false;
+    if (given) {
+        json_object_del(robot, "note");
+        return cmg_json_set(robot, "model", path_from_scene(work, given, error), error);
+    }
+    return !json_is_null(json_object_get(robot, "model")) ||
+           cmg_strings_add(&work->starter->advice, error,
+                           "Give robots[%zu] its model, or delete it. %s", index, note);
+}
+
+static bool finish(drafter *work, cmg_error *error) {
+    cmg_starter *starter = work->starter;
+    json_t *bodies = json_object_get(work->scene, "bodies");
+    starter->body_count = json_array_size(bodies);
+    starter->robot_count = json_array_size(json_object_get(work->scene, "robots"));
+    bool ok = true;
+    for (size_t i = 0; ok && i < starter->body_count; i++)
+        ok = finish_body(work, json_array_get(bodies, i), error);
+    for (size_t i = 0; ok && i < starter->robot_count; i++)
+        ok = finish_robot(work, i, error);
+    if (starter->robot_count == 0)
+        json_object_del(work->scene, "robots");
+    return ok && (starter->text = cmg_write_scene(work->scene, error));
+}
+
+static bool draft(drafter *work, cmg_error *error) {
+    const char *dataset = work->input->dataset;
+    if (!dataset && cmg_has_named_states(work->episode.recording, work->episode.group))
+        return draft_named_states(work, error);
+    cmg_scene_text model = {0};
+    bool ok = dataset || read_own_scene(work, &model, error);
+    bool is_model = model.text && cmg_is_mjcf(model.text);
+    work->starter->is_episodes_own &= is_model;
+    ok = ok && (is_model ? draft_model(work, &model, error)
+                         : cmg_add_found_bodies(work->survey, dataset, work->scene, error));
+    cmg_scene_text_free(&model);
+    return ok;
+}
+
+bool cmg_make_starter(const cmg_survey *survey, const cmg_input *input, const char *path,
+                      cmg_starter *starter, cmg_error *error) {
+    cmg_store *store = cmg_store_open(survey->first_file, error);
+    if (!store)
+        return false;
+    cmg_place group = {store, survey->first_episode ? survey->first_episode : "/"};
+    cmg_recording root = cmg_recognise((cmg_place){store, "/"}, NULL);
+    cmg_recording recording = cmg_recording_at(group, &root);
+    drafter work = {survey,
+                    input,
+                    path,
+                    {.group = group, .recording = &recording},
+                    cmg_json_pack(error, "", "{s[]s[]}", "bodies", "robots"),
+                    starter};
+    bool ok = work.scene && draft(&work, error) && finish(&work, error);
+    json_decref(work.scene);
+    cmg_recording_free(&recording);
+    cmg_recording_free(&root);
+    cmg_store_close(store);
+    return ok;
 }
 
 void cmg_starter_free(cmg_starter *starter) {
-    cmg_bytes_free(&starter->text);
-    cmg_strings_free(&starter->bodies);
+    free(starter->text);
+    free(starter->model_text);
+    free(starter->model_path);
+    free(starter->model_directory);
     cmg_strings_free(&starter->advice);
 }

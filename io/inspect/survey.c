@@ -4,10 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/dataset/choice.h"
-#include "io/dataset/seen.h"
+#include "io/dataset/selection.h"
 #include "io/dataset/shards.h"
-#include "io/dataset/walk.h"
+#include "io/digest_map.h"
+#include "io/recorders/recognise.h"
+#include "io/store/walk.h"
 
 /* Judging a dataset reads some of it, so a file of endless distinct names is not judged whole. */
 enum { MOST_JUDGED = 2 * CMG_MAX_BODIES };
@@ -16,20 +17,17 @@ typedef struct {
     cmg_survey *survey;
     const cmg_input *input;
     bool quick;
-    cmg_layout layout; /* of the file at hand */
-    cmg_seen judged;   /* paths within an episode; 1 if they look like poses */
+    const char *file;
+    cmg_recording recording; /* of the file at hand */
+    cmg_digest_map judged;   /* paths within an episode; 1 if they look like poses */
     int judged_count;
-    cmg_seen counted; /* episodes of the file at hand */
+    cmg_digest_map counted; /* episodes of the file at hand */
 } surveyor;
 
 static bool matches_any(const char *name, const char *const *globs) {
     while (*globs && fnmatch(*globs, name, FNM_CASEFOLD) != 0)
         globs++;
     return *globs != NULL;
-}
-
-static const char *last_part(const char *path) {
-    return strrchr(path, '/') + 1;
 }
 
 /* Only a scene can say for certain which group is the episode, so this goes by common names. */
@@ -40,9 +38,9 @@ static const cmg_group *episode_of(const cmg_group *group, const cmg_array *arra
     static const char *const contents[] = {"env_states", "states", "obs", "next_obs", NULL};
     const cmg_group *named = NULL, *holder = NULL, *above = group;
     for (; above->parent; above = above->parent) {
-        if (!named && matches_any(last_part(above->path), episodes))
+        if (!named && matches_any(cmg_last_part(above->place.path), episodes))
             named = above;
-        if (matches_any(last_part(above->path), contents))
+        if (matches_any(cmg_last_part(above->place.path), contents))
             holder = above->parent;
     }
     if (holder || named)
@@ -53,22 +51,29 @@ static const cmg_group *episode_of(const cmg_group *group, const cmg_array *arra
     return has_all_bodies ? group : above;
 }
 
+static cmg_order_choice order_at(const surveyor *work, const cmg_array *array, const char *path) {
+    cmg_recording within = cmg_recording_at((cmg_place){array->store, path}, &work->recording);
+    cmg_order_choice order = cmg_usual_order(&within, path);
+    cmg_recording_free(&within);
+    return order;
+}
+
 static bool add_finding(surveyor *work, const cmg_array *array, const char *path,
                         const char *inner_path, cmg_error *error) {
     cmg_survey *survey = work->survey;
     cmg_finding finding = {.shape = cmg_shape_of(array), .width = array->width};
     cmg_error unreadable;
     /* A dataset that cannot be read is a fault only once a scene asks for it. */
-    if (!cmg_judge_pose_data(array, last_part(path), &finding.data, &unreadable))
+    if (!cmg_judge_pose_data(array, cmg_last_part(path), &finding.data, &unreadable))
         finding.data.kind = CMG_DATA_OTHER;
     bool is_poses = finding.data.kind != CMG_DATA_OTHER;
     work->judged_count++;
-    if (!cmg_seen_add(&work->judged, cmg_text_digest(inner_path), is_poses, error))
+    if (!cmg_digest_map_add(&work->judged, cmg_text_digest(inner_path), is_poses, error))
         return false;
     if (!is_poses)
         return cmg_strings_add(&survey->others, error, "%s %s", inner_path, finding.shape.text);
     if (survey->finding_count == 0)
-        survey->order = cmg_layout_order(&work->layout, path);
+        survey->order = order_at(work, array, path);
     if (!cmg_reserve(&survey->findings, &survey->finding_capacity, survey->finding_count + 1,
                      sizeof finding, error))
         return false;
@@ -77,42 +82,62 @@ static bool add_finding(surveyor *work, const cmg_array *array, const char *path
     return finding.path != NULL;
 }
 
+static bool note_first_episode(surveyor *work, const char *name, cmg_error *error) {
+    if (work->survey->first_episode)
+        return true;
+    work->survey->first_file = work->file;
+    work->survey->first_episode = cmg_format(error, "%s", name);
+    return work->survey->first_episode != NULL;
+}
+
 static bool count_episode(surveyor *work, const char *name, int64_t rows, cmg_error *error) {
     cmg_survey *survey = work->survey;
     cmg_digest key = cmg_text_digest(name);
-    if (cmg_seen_find(&work->counted, key) >= 0)
+    if (cmg_digest_map_find(&work->counted, key) >= 0)
         return true;
     survey->episode_count++;
     survey->row_count += rows;
-    if (!survey->first_episode)
-        survey->first_episode = cmg_format(error, "%s", name);
-    return survey->first_episode && cmg_seen_add(&work->counted, key, 0, error);
+    return note_first_episode(work, name, error) &&
+           cmg_digest_map_add(&work->counted, key, 0, error);
 }
 
 static bool survey_array(surveyor *work, const cmg_group *group, const char *name,
                          const cmg_array *array, cmg_error *error) {
     const cmg_group *episode = episode_of(group, array);
-    if (!cmg_is_selected(work->input, episode->path))
+    if (!cmg_is_selected(work->input, episode->place.path))
         return true;
-    char *path = cmg_member_path(group->path, name, error);
+    char *path = cmg_member_path(group->place.path, name, error);
     if (!path)
         return false;
-    const char *inner_path = path + (episode->parent ? strlen(episode->path) : 0) + 1;
+    const char *inner_path = path + (episode->parent ? strlen(episode->place.path) : 0) + 1;
     cmg_digest key = cmg_text_digest(inner_path);
     bool ok = true;
-    if (cmg_seen_find(&work->judged, key) < 0 && array->rows > 0 &&
+    if (cmg_digest_map_find(&work->judged, key) < 0 && array->rows > 0 &&
         work->judged_count < MOST_JUDGED)
         ok = add_finding(work, array, path, inner_path, error);
-    if (ok && cmg_seen_find(&work->judged, key) == 1)
-        ok = count_episode(work, episode->path, array->rows, error);
+    if (ok && cmg_digest_map_find(&work->judged, key) == 1)
+        ok = count_episode(work, episode->place.path, array->rows, error);
     free(path);
     return ok;
 }
 
 static bool lies_within(const cmg_group *group, const char *path) {
-    while (group && strcmp(group->path, path) != 0)
+    while (group && strcmp(group->place.path, path) != 0)
         group = group->parent;
     return group != NULL;
+}
+
+static bool look_for_scene(surveyor *work, const cmg_group *group, cmg_error *error) {
+    const cmg_recorder *recorder = work->recording.recorder;
+    if (work->survey->has_scene && work->survey->first_episode)
+        return true;
+    for (size_t i = 0; i < group->members.count; i++)
+        work->survey->has_scene |= group->members.items[i].object.kind == CMG_OBJECT_BROKEN;
+    if (!recorder->has_scene || !recorder->has_scene(&work->recording, group->place))
+        return true;
+    work->survey->has_scene = true;
+    return !cmg_is_selected(work->input, group->place.path) ||
+           note_first_episode(work, group->place.path, error);
 }
 
 static bool visit(void *context, const cmg_group *group, cmg_walk_step *step, cmg_error *error) {
@@ -120,15 +145,15 @@ static bool visit(void *context, const cmg_group *group, cmg_walk_step *step, cm
     cmg_survey *survey = work->survey;
     if (work->quick && survey->first_episode && !lies_within(group, survey->first_episode))
         *step = CMG_WALK_STOP;
-    else if (cmg_layout_passes_over(&work->layout, group->path))
+    else if (cmg_passes_over(&work->recording, group->place.path))
         *step = CMG_WALK_PAST;
-    bool ok = true;
-    for (size_t i = 0; ok && *step == CMG_WALK_ON && i < group->member_count; i++) {
-        const cmg_member *member = &group->members[i];
+    bool ok = *step != CMG_WALK_ON || look_for_scene(work, group, error);
+    for (size_t i = 0; ok && *step == CMG_WALK_ON && i < group->members.count; i++) {
+        const cmg_member *member = &group->members.items[i];
         cmg_array array;
         cmg_error not_numbers;
         if (member->object.kind != CMG_OBJECT_DATASET ||
-            !cmg_array_peek(group->id, member->name, &array, &not_numbers))
+            !cmg_array_peek(group->place, member->name, &array, &not_numbers))
             continue;
         ok = survey_array(work, group, member->name, &array, error);
         cmg_array_close(&array);
@@ -138,50 +163,41 @@ static bool visit(void *context, const cmg_group *group, cmg_walk_step *step, cm
 
 static bool survey_file(surveyor *work, const char *path, cmg_error *error) {
     cmg_survey *survey = work->survey;
-    hid_t file;
-    if (!cmg_shard_open(path, &file, error))
+    cmg_store *store;
+    if (!cmg_shard_open(path, &store, error))
         return false;
-    if (file < 0)
+    if (!store)
         return true;
-    work->layout = cmg_recognise_layout(file);
-    if (survey->file_count++ == 0)
-        survey->layout = work->layout.kind;
-    bool ok = cmg_walk(file, visit, work, error);
-    cmg_seen_free(&work->counted);
-    cmg_h5_close(file);
+    cmg_place root = {store, "/"};
+    work->file = path;
+    work->recording = cmg_recognise(root, NULL);
+    if (survey->file_count++ == 0) {
+        survey->recorder = work->recording.recorder;
+        survey->first_file = path;
+    }
+    survey->has_scene |= cmg_store_has(root, "scene");
+    bool ok = cmg_walk(store, NULL, visit, work, error);
+    cmg_digest_map_free(&work->counted);
+    cmg_recording_free(&work->recording);
+    cmg_store_close(store);
     return ok;
 }
 
 bool cmg_survey_files(const cmg_input *input, bool quick, cmg_survey *survey, cmg_error *error) {
     surveyor work = {.survey = survey, .input = input, .quick = quick};
-    cmg_h5_lock();
-    bool ok =
-        cmg_list_shards(input->inputs, input->input_count, &survey->files, &survey->lists, error);
-    for (size_t i = 0; ok && i < survey->files.count && !(quick && survey->first_episode); i++)
-        ok = survey_file(&work, survey->files.items[i], error);
-    cmg_h5_unlock();
-    cmg_seen_free(&work.judged);
+    const cmg_strings *files = &survey->listing.paths;
+    bool ok = cmg_list_shards(input, &survey->listing, error);
+    for (size_t i = 0; ok && i < files->count && !(quick && survey->first_episode); i++)
+        ok = survey_file(&work, files->items[i], error);
+    cmg_digest_map_free(&work.judged);
     return ok;
-}
-
-bool cmg_lacks_scene(const cmg_input *input, const cmg_survey *survey) {
-    if (input->scene)
-        return false;
-    cmg_scene_choice choice = {0};
-    cmg_error ignored;
-    cmg_h5_lock();
-    bool lacks = !cmg_choose_scene(input, &survey->files, &choice, &ignored) && choice.absent;
-    cmg_h5_unlock();
-    cmg_scene_choice_free(&choice);
-    return lacks;
 }
 
 void cmg_survey_free(cmg_survey *survey) {
     for (size_t i = 0; i < survey->finding_count; i++)
         free(survey->findings[i].path);
     free(survey->findings);
-    cmg_strings_free(&survey->files);
-    cmg_strings_free(&survey->lists);
+    cmg_listing_free(&survey->listing);
     cmg_strings_free(&survey->others);
     free(survey->first_episode);
     *survey = (cmg_survey){0};

@@ -20,6 +20,19 @@ static bool describe_columns(const cmg_pose_data *data, int64_t width, cmg_bytes
     return ok;
 }
 
+static bool describe_flat_state(const cmg_pose_data *data, cmg_bytes *text, cmg_error *error) {
+    bool ok = data->body_count == 0 ||
+              cmg_bytes_print(text, error,
+                              data->body_count == 1 ? "a body at column" : "bodies at columns");
+    for (int i = 0; ok && i < data->pose_count; i++)
+        ok = i < data->body_count
+                 ? cmg_bytes_print(text, error, "%s %d", i ? "," : "", data->columns[i])
+                 : cmg_bytes_print(text, error, "%sa robot at %d, with its joints from %d",
+                                   i ? "; " : "", data->columns[i],
+                                   data->columns[i] + CMG_FLAT_POSE_WIDTH);
+    return ok;
+}
+
 static bool describe_finding(const cmg_finding *finding, cmg_bytes *text, cmg_error *error) {
     switch (finding->data.kind) {
     case CMG_DATA_POSE_LIST:
@@ -27,6 +40,8 @@ static bool describe_finding(const cmg_finding *finding, cmg_bytes *text, cmg_er
                                cmg_counted(finding->data.pose_count, "pose").text);
     case CMG_DATA_COLUMNS:
         return describe_columns(&finding->data, finding->width, text, error);
+    case CMG_DATA_FLAT_STATE:
+        return describe_flat_state(&finding->data, text, error);
     case CMG_DATA_MATRIX:
         return cmg_bytes_print(text, error, "a pose as a matrix");
     case CMG_DATA_POSITION:
@@ -69,7 +84,7 @@ const char *cmg_order_flag(const cmg_input *input) {
 
 bool cmg_inspect_survey(const cmg_input *input, const cmg_survey *survey, cmg_error *error) {
     cmg_table facts = {.alignment = "ll"};
-    cmg_fact(&facts, "layout", "%s", cmg_layout_name(survey->layout));
+    cmg_fact(&facts, "layout", "%s", survey->recorder->name);
     cmg_fact(&facts, "files", "%s", cmg_count_text(survey->file_count).text);
     if (survey->finding_count > 0) {
         cmg_fact(&facts, "episodes", "%s", cmg_count_text(survey->episode_count).text);
@@ -133,11 +148,17 @@ static bool print_facts(const cmg_arguments *arguments, const cmg_dataset *datas
              cmg_counted(catalog->scene->shape_count, "shape").text);
     cmg_add_list_facts(&facts, "skipped", &dataset->skipped);
     if (dataset->skipped.count > 0)
-        cmg_fact(&facts, "", "Their contacts will be missing; --mesh-dir says where meshes are.");
-    cmg_fact(&facts, "catalog", "%s in %s", cmg_counted(catalog->template_count, "template").text,
-             cmg_counted(catalog->pair_count, "pair").text);
+        cmg_fact(&facts, "", "Their contacts will be missing.");
+    cmg_add_list_facts(&facts, "found in", &dataset->folders);
+    if (dataset->sparse)
+        cmg_fact(&facts, "storage", "sparse, %s", dataset->storage_reason);
+    else
+        cmg_fact(&facts, "catalog", "%s in %s",
+                 cmg_counted(catalog->template_count, "template").text,
+                 cmg_counted(catalog->pair_count, "pair").text);
     cmg_add_band_facts(&facts, catalog->epsilon_on, catalog->epsilon_pen, catalog->max_gap);
-    add_label_size(&facts, arguments, dataset);
+    if (!dataset->sparse)
+        add_label_size(&facts, arguments, dataset);
     return cmg_table_finish(&facts, true, error);
 }
 
