@@ -6,6 +6,7 @@
 #include "core/events/roles.h"
 #include "io/scene/assembly/find_file.h"
 #include "io/scene/json/scene_file.h"
+#include "io/scene/urdf/urdf.h"
 
 static bool add_text(cmg_assembly *assembly, cmg_error *error) {
     const cmg_scene_request *request = assembly->request;
@@ -19,7 +20,10 @@ static bool add_text(cmg_assembly *assembly, cmg_error *error) {
     cmg_model_entry entry = {request->text, request->place, request->directory,
                              .placements = request->placements,
                              .placement_count = request->placement_count};
-    return cmg_mjcf_add(assembly, &entry, error);
+    if (!cmg_is_urdf(request->text))
+        return cmg_mjcf_add(assembly, &entry, error);
+    entry.path = request->place; /* where that is its file, its SRDF is found */
+    return cmg_urdf_add(assembly, &entry, cmg_usual_joint_order(request), error);
 }
 
 /* Without a survey to add to, the scene is read whole and keeps its own. */

@@ -12,6 +12,7 @@ cmake -S "$root" -B "$build" -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS_RELEASE=-O
     -DCMG_FUZZ=ON -DCMG_MUJOCO=OFF
 cmake --build "$build" --target fuzz_scenes
 mkdir -p "$build/corpus"
+cd "$here/seeds" # where a scene finds its robot
 time nice -n 19 "$build/tests/fuzz_scenes" "$build/corpus" "$here/seeds" \
     -dict="$here/scene.dict" -max_total_time="${1:-600}" -max_len=4096 -timeout=60 \
     -artifact_prefix="$build/" -print_final_stats=1

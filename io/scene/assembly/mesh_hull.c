@@ -89,3 +89,7 @@ bool cmg_add_mesh_hull(cmg_scene *scene, const cmg_shape *shape, cmg_digest key,
     cmg_bytes_free(&vertices);
     return ok;
 }
+
+const char *cmg_qhull_version(void) {
+    return qh_version;
+}

@@ -14,4 +14,6 @@ enum { CMG_MAX_MESH_BYTES = 256 << 20 };
 bool cmg_add_mesh_hull(cmg_scene *scene, const cmg_shape *shape, cmg_digest key,
                        cmg_cache_maker *read, const void *context, cmg_error *error);
 
+const char *cmg_qhull_version(void);
+
 #endif

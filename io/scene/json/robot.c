@@ -112,8 +112,10 @@ static bool find_model(const json_t *object, cmg_assembly *assembly, cmg_found_f
         !cmg_json_string(object, "note", &note, error))
         return false;
     if (!name || !*name)
-        return cmg_json_fail(json_object_get(object, "model"), "model",
-                             "the path of a URDF or MJCF file", error);
+        return cmg_fail(error,
+                        "the robot's model is not known; give its URDF or MJCF file with %s, or as "
+                        "\"model\" in the scene%s%.600s",
+                        request->option_names.robot, note ? ". " : "", note ? note : "");
     cmg_wanted_file wanted = {.name = name, .directory = request->directory};
     if (!cmg_find_file(request, &wanted, file, error))
         return false;
@@ -159,8 +161,7 @@ bool cmg_read_robot(const json_t *object, cmg_assembly *assembly, cmg_error *err
                                        "place", "check",  "note",        NULL};
     if (!json_is_object(object))
         return cmg_json_fail(object, "it", "an object with a model and its joints", error);
-    robot_entry robot = {.order = assembly->request->breadth_first ? CMG_BREADTH_FIRST
-                                                                   : CMG_JOINT_ORDERS};
+    robot_entry robot = {.order = cmg_usual_joint_order(assembly->request)};
     const json_t *joints = cmg_json_get(object, "joints"), *place = cmg_json_get(object, "place");
     robot.entry.base = cmg_json_get(object, "base") ? &robot.base : NULL;
     cmg_loaded_scene *loaded = assembly->loaded;

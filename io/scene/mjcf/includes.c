@@ -101,11 +101,10 @@ static bool expand(reading *whole, cmg_element *parent, int depth) {
 
 static bool check_root(const cmg_element *root, cmg_error *error) {
     return cmg_element_is(root, "mujoco") ||
-           cmg_fail(error, "%s starts with <%.80s>, and an MJCF model with <mujoco>; %s",
-                    root->file->place, root->name,
-                    cmg_element_is(root, "robot")
-                        ? "name a URDF as the \"model\" of an entry of \"robots\" in a JSON scene"
-                        : "give the whole model's file");
+           cmg_fail(error,
+                    "%s starts with <%.80s>, an MJCF model with <mujoco> and a URDF with <robot>; "
+                    "give the whole model's file",
+                    root->file->place, root->name);
 }
 
 cmg_element *cmg_mjcf_read(cmg_assembly *assembly, const cmg_model_entry *entry,

@@ -109,11 +109,6 @@ static bool make_tree(const reader *urdf, cmg_joint_order order, cmg_tree *tree,
     const cmg_model_entry *entry = urdf->entry;
     if (!cmg_urdf_make_tree(&urdf->links, entry->prefix ? entry->prefix : "", tree, error))
         return false;
-    if (tree->joint_count > 0 && !entry->dataset)
-        return cmg_fail(error,
-                        "%s has joints that move, and no rows for them; give it in a JSON scene's "
-                        "\"robots\", with \"joints\": {\"dataset\": ...}",
-                        entry->place);
     return entry->joint_names || cmg_urdf_order_joints(&urdf->links, order, tree, error) ||
            cmg_fail_at(error, "%s", entry->place);
 }
@@ -121,12 +116,15 @@ static bool make_tree(const reader *urdf, cmg_joint_order order, cmg_tree *tree,
 bool cmg_urdf_add(cmg_assembly *assembly, const cmg_model_entry *entry, cmg_joint_order order,
                   cmg_error *error) {
     assembly->survey->has_model = true;
-    reader urdf = {.assembly = assembly, .entry = entry};
+    cmg_model_entry whole = *entry;
+    reader urdf = {.assembly = assembly, .entry = &whole};
     cmg_tree tree = {0};
     const cmg_element *root = parse(&urdf, entry->text, entry->place, error);
     bool ok = root && cmg_urdf_links_read(root, &urdf.links, error) &&
               make_tree(&urdf, order, &tree, error);
-    cmg_binding *binding = ok ? cmg_bind_tree(assembly, entry, &tree, error) : NULL;
+    if (!whole.dataset && tree.joint_count > 0)
+        whole.dataset = "qpos";
+    cmg_binding *binding = ok ? cmg_bind_tree(assembly, &whole, &tree, error) : NULL;
     ok = binding && add_bodies(&urdf, binding->tree, error) &&
          apply_srdf(&urdf, binding->tree, error);
     cmg_tree_free(&tree);
