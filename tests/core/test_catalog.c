@@ -92,7 +92,7 @@ static void pairs_follow_the_filter_and_the_globs(void **state) {
            "floor-a0 post-a0 post-a[1]");
     expect(mixed_scene(), with_globs((const char *[]){"a[1],floor"}, 1), false, "floor-a[1]");
     expect(mixed_scene(), with_globs((const char *[]){"a0,*", "loner,*"}, 2), false,
-           "!--pair loner,* matches no two bodies");
+           "!the pair loner,* matches no two bodies");
     expect(mixed_scene(), with_globs((const char *[]){"a0"}, 1), false, "!has no comma");
 }
 
@@ -108,6 +108,88 @@ static void listed_pairs_keep_their_order_and_are_checked(void **state) {
     expect_listed("post", "floor", "a0-post post-floor");
     expect_listed("post", "a0", "!listed twice");
     expect_listed("a0", "a[1]", "!can never touch");
+}
+
+/* A chain world - arm - hand - finger, a pad welded to the hand, and a free cube. The masks of the
+ * ghost meet nothing. */
+static cmg_scene *model_scene(void) {
+    static const struct {
+        const char *name;
+        int32_t weld, parent_weld;
+    } BODIES[] = {{"world", 1, 0},  {"arm", 2, 0},  {"hand", 3, 2}, {"pad", 3, 2},
+                  {"finger", 4, 3}, {"cube", 5, 0}, {"ghost", 6, 0}};
+    cmg_scene *scene = cmg_scene_new(&error);
+    for (int i = 0; i < 7; i++) {
+        cmg_shape shape = shape_of(CMG_SPHERE, NULL);
+        shape.contype = shape.conaffinity = i < 6;
+        add(scene, BODIES[i].name, shape, i == 0);
+        assert_true(cmg_scene_add_shape(scene, &shape, &error));
+        scene->bodies[i].weld = BODIES[i].weld;
+        scene->bodies[i].parent_weld = BODIES[i].parent_weld;
+    }
+    assert_true(cmg_scene_exclude(scene, 5, 1, &error));
+    return scene;
+}
+
+static void a_models_pairs_follow_its_welds(void **state) {
+    (void)state;
+    expect(model_scene(), cmg_default_options(), false,
+           "world-arm world-hand world-pad world-finger world-cube arm-finger hand-cube pad-cube "
+           "finger-cube");
+    expect(model_scene(), with_globs((const char *[]){"arm,*"}, 1), false, "world-arm arm-finger");
+    expect(model_scene(), with_globs((const char *[]){"han?,pad"}, 1), false, "!matches no two");
+    expect(model_scene(), with_globs((const char *[]){"pad,hand", "cube,arm", "ghost,cube"}, 3),
+           false, "arm-cube hand-pad cube-ghost");
+}
+
+static void joined_shapes_meet_whatever_else_holds(void **state) {
+    (void)state;
+    cmg_scene *scene = model_scene();
+    const cmg_shape_pair joined[] = {{3, 10}, {4, 7}, {11, 12}};
+    for (int i = 0; i < 3; i++)
+        assert_true(cmg_scene_join_shapes(scene, joined[i].b, joined[i].a, &error));
+    cmg_options options = with_globs((const char *[]){"a*,c*", "h*,p*", "c*,g*"}, 3);
+    cmg_catalog *catalog = cmg_catalog_new(scene, &options, &error);
+    assert_int_equal(catalog->shape_pair_count, 3);
+    assert_memory_equal(catalog->shape_pairs, joined, sizeof joined);
+    cmg_catalog_free(catalog);
+    cmg_scene_free(scene);
+}
+
+static void pairs_are_taken_out_or_given_exactly(void **state) {
+    (void)state;
+    cmg_options options = cmg_default_options();
+    options.no_pair_globs = (const char *[]){"*,world", "nothing,*", "?,B"};
+    options.no_pair_glob_count = 2;
+    expect(model_scene(), options, false, "arm-finger hand-cube pad-cube finger-cube");
+    options.no_pair_glob_count = 3;
+    expect(cmg_scene_step(&error), options, false, "!no body pairs are left");
+    options.no_pair_globs = (const char *[]){"S,B"};
+    options.no_pair_glob_count = 1;
+    expect(cmg_scene_step(&error), options, false, "M-B B-L B-P");
+    options.exact_pairs = (const char *[]){"cube", "arm", "world", "hand"};
+    options.exact_pair_count = 2;
+    expect(model_scene(), options, false, "cube-arm world-hand");
+    expect(mixed_scene(), options, false, "!there is no body \"cube\"");
+}
+
+static void only_dense_catalogs_are_bound_by_their_templates(void **state) {
+    (void)state;
+    cmg_scene *scene = cmg_scene_new(&error);
+    cmg_options options = cmg_default_options();
+    options.storage = CMG_STORAGE_AUTO;
+    for (int count = 1; count <= CMG_MAX_BODIES; count++) {
+        add(scene, NULL, shape_of(CMG_BOX, NULL), false);
+        if (count != 30 && count != 31 && count != CMG_MAX_BODIES)
+            continue;
+        cmg_catalog *catalog = cmg_catalog_new(scene, &options, &error);
+        assert_int_equal(catalog->template_count, count == 30 ? 36 * 435 : 0);
+        assert_int_equal(catalog->sparse, count > 30);
+        assert_true(catalog->max_gap == (count == 30 ? INFINITY : cmg_round_up(0.005)));
+        cmg_catalog_free(catalog);
+    }
+    assert_int_equal(cmg_count_templates(scene, &options, 100, &error), 108);
+    expect(scene, cmg_default_options(), false, "!dense storage takes at most 1048576 templates");
 }
 
 static void names_that_collide_are_refused(void **state) {
@@ -134,6 +216,10 @@ int main(void) {
         cmocka_unit_test(features_follow_the_level),
         cmocka_unit_test(pairs_follow_the_filter_and_the_globs),
         cmocka_unit_test(listed_pairs_keep_their_order_and_are_checked),
+        cmocka_unit_test(a_models_pairs_follow_its_welds),
+        cmocka_unit_test(joined_shapes_meet_whatever_else_holds),
+        cmocka_unit_test(pairs_are_taken_out_or_given_exactly),
+        cmocka_unit_test(only_dense_catalogs_are_bound_by_their_templates),
         cmocka_unit_test(names_that_collide_are_refused),
         cmocka_unit_test(max_gap_rounds_up_and_covers_the_band),
     };
