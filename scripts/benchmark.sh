@@ -20,14 +20,18 @@ It fails if they disagree, but not for a missed target. It needs two idle cores 
   --quick      small sizes, to see that it works; the figures mean little
 
 Sections (default: all):
+  replay       five recordings, beside MuJoCo's kinematics and collision from C
+  models       episodes that each have their own model, beside a replay that compiles each
+  kitchen      a kitchen's bytes a row, and its memory
+  cores        a kitchen on 2 ranks, and 2 threads, beside two unrelated runs
+  crowd        3,000 moving bodies against 300
+  earlier      dense labels, beside an earlier release
   memory       the step catalog in memory, beside JAX and Coal
   command      the whole command, beside JAX and a plain read, write and sync
   growth       time and memory for ten times the rows
-  cores        2 ranks, and 2 threads, against 1
   formations   a million distinct formations against a hundred
   compound     10 bodies of 20 boxes on a table
   broadphase   beside Newton's broad phases
-  replay       the Stack recording, beside MuJoCo from Python
   reading      gzip chunks and short episodes, beside h5py
   analyze      analyze, beside h5py's reading of the same datasets
 
@@ -35,7 +39,8 @@ Environment:
   CMG_BUILD       the build folder (default: build)
   CMG_PEERS       where the peers from conda-forge are, or will go (default: CMG_BUILD/bench/peers)
   CMG_SCRATCH     a folder on the disk to be measured (default: CMG_BUILD/bench)
-  CMG_RECORDINGS  the public recordings, without which replay is skipped
+  CMG_RECORDINGS  the public recordings, for which the pick demo otherwise stands in
+  CMG_EARLIER     the program of release 1.0.0, without which earlier is skipped
 END
 }
 
@@ -48,6 +53,8 @@ build_drivers() {
     local c=("${CC:-cc}" -std=c11 -O2 -Wall -Wextra -D_GNU_SOURCE -I"$ROOT")
     "${c[@]}" -shared -fPIC -o "$WORK/libcmg_driver.so" "$BENCH/cmg_driver.c" \
         "$CMG_BUILD/core/libcmg.a" -lm
+    "${c[@]}" -shared -fPIC -isystem "$PEERS/include" -o "$WORK/libreplay_driver.so" \
+        "$BENCH/replay_driver.c" "$PEERS/lib/libmujoco.so"
     "${c[@]}" -pthread -o "$WORK/plain_io" "$BENCH/plain_io.c"
     "${c[@]}" -o "$WORK/peak_memory" "$BENCH/peak_memory.c"
     if [[ ! $WORK/libcoal_driver.so -nt $BENCH/coal_driver.cpp ]]; then

@@ -10,24 +10,30 @@ import time
 from pathlib import Path
 
 from broadphase import broadphase
+from earlier import earlier
+from kitchen import cores, crowd, kitchen
 from reading import analyze, reading
-from replay import replay
+from replay import models, replay
 from running import PROGRAM, Bench, BenchmarkError, run
-from scenes import compound, cores, formations
+from scenes import compound, formations
 from step import command, growth, memory
 from table import Table
 
 SECTIONS = {
     section.__name__: section
     for section in (
+        replay,
+        models,
+        kitchen,
+        cores,
+        crowd,
+        earlier,
         memory,
         command,
         growth,
-        cores,
         formations,
         compound,
         broadphase,
-        replay,
         reading,
         analyze,
     )
@@ -56,7 +62,7 @@ def run_section(name: str, table: Table, quick: bool) -> bool:
             table.notes.append(f"**The section {name} failed.**")
             return False
     table.lines += results.lines
-    table.notes += results.notes
+    table.notes += [note for note in dict.fromkeys(results.notes) if note not in table.notes]
     print(f"{name} took {time.monotonic() - start:.0f} s", file=sys.stderr)
     return True
 

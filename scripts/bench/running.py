@@ -74,11 +74,13 @@ def labels_of(source: Path) -> Path:
     return source.with_suffix(".cmg.h5")
 
 
-def label(source: Path, *options: object, ranks: int = 1, threads: int = 1) -> Run:
+def label(
+    source: Path, *options: object, ranks: int = 1, threads: int = 1, program: Path = PROGRAM
+) -> Run:
     """Label afresh into labels_of(source). The output is each rank's peak memory."""
     discard(labels_of(source))
     launcher = ["mpirun", "--bind-to", "none", "-np", ranks] if ranks > 1 else []
-    command = [PROGRAM, source, "-o", labels_of(source), "--threads", threads, "--quiet", *options]
+    command = [program, source, "-o", labels_of(source), "--threads", threads, "--quiet", *options]
     return run(*launcher, DRIVERS / "peak_memory", *command)
 
 

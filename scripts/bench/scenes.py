@@ -1,4 +1,4 @@
-"""Larger scenes: compound bodies, more cores, and many formations."""
+"""Larger scenes: compound bodies, and many formations."""
 
 import json
 from pathlib import Path
@@ -108,35 +108,6 @@ def compound(bench: Bench) -> None:
         megabytes(peak_bytes(few)),
         "≤ 1.1",
     )
-
-
-def cores(bench: Bench) -> None:
-    """The bowls without --max-gap, in as many rows as keep one core busy for ten seconds."""
-    trial = bench.size(20_000)
-    pace = trial / label(write_bowls(bench.folder / "trial.h5", trial)).cpu
-    count = int(bench.size(int(10 * pace)))
-    source = write_bowls(bench.folder / "bowls.h5", count)
-    gaps = set()
-
-    def labelled(ranks: int, threads: int) -> Any:
-        result = label(source, ranks=ranks, threads=threads)
-        gaps.add(hash(read(labels_of(source), "gap").tobytes()))
-        return result
-
-    with on_cores(2):
-        one, *twos = in_turn(
-            bench.repeats(3), lambda: labelled(1, 1), lambda: labelled(2, 1), lambda: labelled(1, 2)
-        )
-    check_bowls(source)
-    require(len(gaps) == 1, "ranks and threads change no bit")
-    for what, runs in zip(("rank", "thread"), twos):
-        bench.table.compare(
-            f"2 {what}s on compute-bound work, by wall time",
-            rate(count, least_wall(runs)),
-            f"1 {what}",
-            rate(count, least_wall(one)),
-            "≥ 1.8",
-        )
 
 
 def write_balls(path: Path, patterns: Array) -> Path:
