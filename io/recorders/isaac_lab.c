@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/recorders/recorder.h"
+#include "io/recorders/tasks/tasks.h"
 
 static bool is_episode(cmg_place group) {
     return cmg_store_find(group, "initial_state").kind == CMG_OBJECT_GROUP ||
@@ -66,4 +66,5 @@ const cmg_recorder CMG_ISAAC_LAB = {.name = "Isaac Lab",
                                     .order = order_of,
                                     .never_episode = "*/initial_state",
                                     .bodies = "states/rigid_object/*/root_pose",
-                                    .breadth_first = true};
+                                    .named_states = &CMG_ISAAC_LAB_STATES,
+.breadth_first = true, .has_scene = cmg_has_known_task, .read_scene = cmg_read_known_task};

@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "io/files.h"
-#include "io/recorders/recorder.h"
+#include "io/recorders/tasks/peg_sizes.h"
+#include "io/recorders/tasks/tasks.h"
 
 enum { USUAL_RATE = 20 };
 
@@ -49,4 +50,5 @@ const cmg_recorder CMG_MANISKILL = {.name = "ManiSkill",
                                     .recognise = recognise,
                                     .order = order_of,
                                     .bodies = "env_states/actors/*",
-                                    .breadth_first = true};
+                                    .named_states = &CMG_MANISKILL_STATES,
+.breadth_first = true, .has_scene = cmg_has_known_task, .read_scene = cmg_read_known_task, .read_values = cmg_read_peg_values};

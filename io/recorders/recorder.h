@@ -51,6 +51,7 @@ struct cmg_recorder {
     cmg_order_choice (*order)(const cmg_recording *recording, const char *path);
     const char *never_episode; /* a glob for groups that only look like episodes */
     const char *bodies;        /* a glob for where an episode has its bodies' poses */
+    const struct cmg_named_states *named_states; /* if it has a dataset for each body */
     bool breadth_first;        /* the order of a robot's joints */
     bool states_have_time;
 
