@@ -126,12 +126,16 @@ static bool grow_slots(cmg_formations *table, cmg_error *error) {
     return true;
 }
 
+bool cmg_fail_formations(int64_t limit, cmg_error *error) {
+    return cmg_fail(error,
+                    "there are more than %s distinct formations, the limit for this catalog; "
+                    "label fewer pairs, or fewer episodes",
+                    cmg_count_text(limit).text);
+}
+
 static bool insert(cmg_formations *table, const uint64_t *key, uint64_t hash, cmg_error *error) {
     if (table->count == table->limit)
-        return cmg_fail(error,
-                        "there are more than %s distinct formations, the limit for this catalog; "
-                        "label fewer pairs with --pair, or fewer episodes with --episodes",
-                        cmg_count_text(table->limit).text);
+        return cmg_fail_formations(table->limit, error);
     size_t count = (size_t)table->count + 1;
     if (!cmg_reserve(&table->entries, &table->entry_capacity, count,
                      (table->words + 1) * sizeof(uint64_t), error) ||

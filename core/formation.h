@@ -23,6 +23,9 @@ typedef struct {
 bool cmg_formations_init(cmg_formations *table, size_t members, cmg_error *error);
 void cmg_formations_free(cmg_formations *table);
 
+/* False, saying that there are more formations than `limit`. */
+bool cmg_fail_formations(int64_t limit, cmg_error *error);
+
 static inline size_t cmg_key_words(size_t members) {
     return members ? (members + 63) / 64 : 1;
 }

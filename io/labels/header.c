@@ -1,58 +1,57 @@
-/* Sizes that follow from a label file's header. */
-#include <stdlib.h>
+#include "io/labels/header.h"
 
-#include "io/labels/schema.h"
-
-const char *cmg_tensor_name(cmg_tensor tensor) {
-    return CMG_TENSORS[tensor].path;
+/* A block ends where the scene changes, so that one rank compiles each model rather than two. */
+static int64_t end_of_block(const cmg_label_header *header, int64_t start) {
+    enum { FEWEST = 16 };
+    int64_t left = header->row_count - start;
+    int64_t end = start + (left < header->block_rows ? left : header->block_rows);
+    if (header->format_version == 1)
+        return end;
+    const int64_t *offset = header->episode_offset;
+    for (int64_t next = cmg_episode_at(header, start) + 1; offset[next] < end; next++)
+        if (offset[next] >= start + FEWEST &&
+            header->episode_scene[next] != header->episode_scene[next - 1])
+            return offset[next];
+    return end;
 }
 
-size_t cmg_tensor_row_bytes(const cmg_label_header *header, cmg_tensor tensor) {
-    const cmg_label_array *array = &CMG_TENSORS[tensor];
-    cmg_sizes sizes = cmg_header_sizes(header);
-    return cmg_element_bytes(array->element) * (array->rank == 2 ? sizes.of[array->axes[1]] : 1);
-}
-
-double cmg_label_bytes(const cmg_label_header *header) {
-    size_t row_bytes = 0;
-    for (cmg_tensor tensor = 0; tensor < CMG_CANDIDATE_PAIR; tensor++)
-        row_bytes += header->has[tensor] ? cmg_tensor_row_bytes(header, tensor) : 0;
-    return (double)header->row_count * (double)row_bytes;
-}
-
-int64_t cmg_block_count(const cmg_label_header *header) {
-    return (header->row_count + header->block_rows - 1) / header->block_rows;
-}
-
-size_t cmg_block_length(const cmg_label_header *header, int64_t block) {
-    int64_t left = header->row_count - block * header->block_rows;
-    return (size_t)(left < header->block_rows ? left : header->block_rows);
-}
-
-size_t cmg_rest_of_block(const cmg_label_header *header, int64_t row) {
-    return cmg_block_length(header, row / header->block_rows) - (size_t)(row % header->block_rows);
-}
-
-static void free_arrays(const cmg_label_array *arrays, void *owner) {
-    for (const cmg_label_array *array = arrays; array->path; array++) {
-        void *field = (char *)owner + array->field;
-        if (array->element == CMG_STRING)
-            cmg_strings_free(field);
-        else
-            free(*(void **)field);
+bool cmg_plan_blocks(cmg_label_header *header, cmg_error *error) {
+    size_t capacity = 0;
+    header->block_count = 0;
+    for (int64_t row = 0;; row = end_of_block(header, row), header->block_count++) {
+        if (!cmg_reserve(&header->block_offset, &capacity, (size_t)header->block_count + 1,
+                         sizeof row, error))
+            return false;
+        header->block_offset[header->block_count] = row;
+        if (row == header->row_count)
+            return true;
     }
 }
 
-void cmg_label_header_free(cmg_label_header *header) {
-    free_arrays(CMG_HEADER_ARRAYS, header);
-    for (const cmg_attribute *attribute = CMG_ATTRIBUTES; attribute->name; attribute++)
-        if (attribute->element == CMG_STRING)
-            free(*(char **)((char *)header + attribute->field));
-    cmg_strings_free(&header->skipped);
-    *header = (cmg_label_header){0};
+size_t cmg_block_length(const cmg_label_header *header, int64_t block) {
+    return (size_t)(header->block_offset[block + 1] - header->block_offset[block]);
 }
 
-void cmg_label_tables_free(cmg_label_tables *tables) {
-    free_arrays(CMG_TABLE_ARRAYS, tables);
-    *tables = (cmg_label_tables){0};
+int64_t cmg_block_at(const cmg_label_header *header, int64_t row) {
+    return cmg_episode_of_row(header->block_offset, header->block_count, row);
+}
+
+size_t cmg_rest_of_block(const cmg_label_header *header, int64_t row) {
+    return (size_t)(header->block_offset[cmg_block_at(header, row) + 1] - row);
+}
+
+int64_t cmg_episode_at(const cmg_label_header *header, int64_t row) {
+    return cmg_episode_of_row(header->episode_offset, (int64_t)header->episode_name.count, row);
+}
+
+int64_t cmg_row_in_episode(const cmg_label_header *header, int64_t episode, int64_t row) {
+    return row - header->episode_offset[episode] + (episode == 0 ? header->first_episode_row : 0);
+}
+
+bool cmg_has_lists(const cmg_label_header *header) {
+    return header->sparse || header->has[CMG_TOUCH_PAIR] || header->has[CMG_CANDIDATE_PAIR];
+}
+
+bool cmg_has_contacts(const cmg_label_header *header) {
+    return header->has[CMG_CONTACT] || header->has[CMG_NEAR_CONTACT];
 }

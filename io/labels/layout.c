@@ -11,9 +11,11 @@
 enum { PIECE_BYTES = 1 << 20 };
 
 static cmg_extent extent_of(hid_t file, const cmg_label_array *array) {
+    cmg_extent extent = {0};
+    if (!cmg_h5_exists(file, array->path))
+        return extent;
     hid_t dataset = H5Dopen2(file, array->path, H5P_DEFAULT);
     haddr_t offset = dataset < 0 ? HADDR_UNDEF : H5Dget_offset(dataset);
-    cmg_extent extent = {0};
     if (offset != HADDR_UNDEF)
         extent = (cmg_extent){(int64_t)offset, (int64_t)H5Dget_storage_size(dataset)};
     cmg_h5_close(dataset);

@@ -22,6 +22,10 @@ typedef struct {
 cmg_layout cmg_find_layout(hid_t file);
 bool cmg_read_layout(const char *path, cmg_layout *layout, cmg_error *error);
 
+/* Compares every byte outside the bulk with the checksum in internal/seal: tables, attributes and
+ * HDF5's own metadata. It parses little, so it can come before opening. */
+bool cmg_check_label_seal(const char *path, cmg_error *error);
+
 /* The checksum of every byte outside the bulk. */
 bool cmg_seal_of(int fd, const char *path, const cmg_layout *layout, cmg_digest *seal,
                  cmg_error *error);

@@ -1,13 +1,13 @@
 /* A run of a label file's rows in memory. */
-#ifndef CMG_PIPELINE_STORED_H
-#define CMG_PIPELINE_STORED_H
+#ifndef CMG_IO_LABELS_STORED_H
+#define CMG_IO_LABELS_STORED_H
 
 #include "io/labels/label_file.h"
 
 /* Zeroed, it is empty. Reading again reuses its memory. */
 typedef struct {
     int64_t first;
-    size_t rows, candidates;
+    size_t rows;
     union {
         void *tensors[CMG_TENSOR_COUNT]; /* NULL where the file has none */
         struct {
@@ -33,8 +33,24 @@ typedef struct {
     size_t capacity[CMG_TENSOR_COUNT];
 } cmg_stored_rows;
 
+void cmg_stored_rows_free(cmg_stored_rows *stored);
+
+static inline int64_t *cmg_stored_offsets(const cmg_stored_rows *stored, cmg_list list) {
+    return stored->tensors[CMG_LISTS[list].offsets];
+}
+
+/* Where a row starts in a tensor: the row itself, or in a ragged tensor its first entry. */
+size_t cmg_stored_start(const cmg_stored_rows *stored, cmg_tensor tensor, size_t row);
+/* How many rows, offsets or entries a tensor holds. */
+size_t cmg_stored_length(const cmg_stored_rows *stored, cmg_tensor tensor);
+/* Makes room for so many in all. */
+bool cmg_stored_reserve(cmg_stored_rows *stored, const cmg_label_header *header, cmg_tensor tensor,
+                        size_t length, cmg_error *error);
+
 /* A set of tensors, such as CMG_WANT(CMG_STATUS) | CMG_WANT(CMG_TOUCH_PAIR). */
 #define CMG_WANT(tensor) ((uint32_t)1 << (tensor))
+/* Those that the file stores. */
+uint32_t cmg_stored_tensors(const cmg_label_header *header);
 
 /* Whether cmg_label_file_rows can give the tensor. A dense file gives near_pair and near_gap from
  * its gaps, for the pairs whose least gap is below max_gap, and near_contact from its contacts. */
@@ -59,22 +75,17 @@ bool cmg_label_file_formation_lists(const cmg_label_file *file, int64_t first, s
                                     cmg_formation_lists *lists, cmg_error *error);
 void cmg_formation_lists_free(cmg_formation_lists *lists);
 
-/* Reads every tensor but candidate_pair. */
-bool cmg_read_stored(const cmg_label_file *file, int64_t first, size_t rows,
-                     cmg_stored_rows *stored, cmg_error *error);
-/* Then reads the rows' candidate pairs, of which `before` belong to earlier rows. */
-bool cmg_read_stored_candidates(const cmg_label_file *file, int64_t before, cmg_stored_rows *stored,
-                                cmg_error *error);
-/* The number of candidate pairs in the rows before `row`. */
-bool cmg_candidates_before(const cmg_label_file *file, int64_t row, int64_t *before,
-                           cmg_error *error);
-/* All three in one. */
-bool cmg_read_all_stored(const cmg_label_file *file, int64_t first, size_t rows,
-                         cmg_stored_rows *stored, cmg_error *error);
-void cmg_stored_rows_free(cmg_stored_rows *stored);
+typedef struct {
+    int32_t id;
+    int64_t rows;
+    const int32_t *templates;
+    size_t count;
+} cmg_stored_formation;
 
-int64_t cmg_episode_at(const cmg_label_header *header, int64_t row);
-/* A row of the file, counted from the start of its episode, which may lie in an earlier part. */
-int64_t cmg_row_in_episode(const cmg_label_header *header, int64_t episode, int64_t row);
+/* Calls `visit` on every formation in turn, until it fails. */
+typedef bool cmg_formation_visitor(void *context, const cmg_stored_formation *formation,
+                                   cmg_error *error);
+bool cmg_visit_formations(const cmg_label_file *file, cmg_formation_visitor *visit, void *context,
+                          cmg_error *error);
 
 #endif
