@@ -12,25 +12,25 @@
 
 enum { KERNEL_PIECE = 1 << 26, BUFFER_PIECE = 1 << 22 };
 
-#define WAY_OUT "or leave out --in-place"
+#define WAY_OUT "or leave out %s"
 
 bool cmg_fail_changed(const char *path, cmg_error *error) {
     return cmg_fail(error,
-                    "%s has changed since it was read, so the labels were not written into it; "
+                    "%s has changed since it was read, so nothing was written into it; "
                     "label it again with --force",
                     path);
 }
 
-static bool check_writable(const char *path, cmg_error *error) {
+static bool check_writable(const char *path, const char *option, cmg_error *error) {
     if (access(path, W_OK) != 0)
         return cmg_fail(error, "%s cannot be rewritten: %s; make it writable, " WAY_OUT, path,
-                        strerror(errno));
+                        strerror(errno), option);
     char *directory = cmg_path_directory(path, error);
     bool ok = directory && (access(directory, W_OK | X_OK) == 0 ||
                             cmg_fail(error,
                                      "%s cannot be replaced, as its directory cannot be written: "
                                      "%s; make that writable, " WAY_OUT,
-                                     path, strerror(errno)));
+                                     path, strerror(errno), option));
     free(directory);
     return ok;
 }
@@ -47,13 +47,15 @@ static bool keep_owner(const cmg_replacement *replacement, cmg_error *error) {
            cmg_fail(error,
                     "%s cannot be rewritten, as its copy cannot be given the same owner and group "
                     "(%s); run this as its owner, " WAY_OUT,
-                    replacement->path, strerror(errno));
+                    replacement->path, strerror(errno), replacement->option);
 }
 
-bool cmg_replacement_begin(cmg_replacement *replacement, const char *path, cmg_error *error) {
-    *replacement = (cmg_replacement){.path = path, .original_fd = -1, .copy_fd = -1};
+bool cmg_replacement_begin(cmg_replacement *replacement, const char *path, const char *option,
+                           cmg_error *error) {
+    *replacement =
+        (cmg_replacement){.path = path, .option = option, .original_fd = -1, .copy_fd = -1};
     replacement->copy = cmg_format(error, "%s.cmg-copy", path);
-    if (!replacement->copy || !check_writable(path, error) ||
+    if (!replacement->copy || !check_writable(path, option, error) ||
         !cmg_lock_take(&replacement->lock, replacement->copy, error))
         return false;
     replacement->original_fd = cmg_open_for_reading(path, error);
@@ -73,7 +75,7 @@ bool cmg_replacement_reserve(const cmg_replacement *replacement, int64_t extra, 
     if (cmg_reserve_space(replacement->copy_fd, replacement->status.st_size + extra,
                           replacement->copy, error))
         return true;
-    return cmg_fail_at(error, "--in-place works on a copy of %s", replacement->path);
+    return cmg_fail_at(error, "%s works on a copy of %s", replacement->option, replacement->path);
 }
 
 /* The kernel's own copy shares blocks, or stays on the server, where the file system can. Where it
@@ -121,7 +123,7 @@ static bool keep_extended_attributes(const cmg_replacement *replacement, cmg_err
         ok = (size >= 0 && fsetxattr(to, names + at, value, (size_t)size, 0) == 0) ||
              cmg_fail_system(
                  error, "%s: its extended attribute %s cannot be kept: %s; remove it, " WAY_OUT,
-                 replacement->path, names + at, strerror(errno));
+                 replacement->path, names + at, strerror(errno), replacement->option);
     }
     free(names);
     return ok;
@@ -162,5 +164,5 @@ void cmg_replacement_end(cmg_replacement *replacement) {
         unlink(replacement->copy);
     cmg_lock_release(&replacement->lock);
     free(replacement->copy);
-    *replacement = (cmg_replacement){.original_fd = -1, .copy_fd = -1};
+    *replacement = CMG_NO_REPLACEMENT;
 }

@@ -142,7 +142,9 @@ bool cmg_write_in_place(const cmg_dataset *dataset, cmg_write_back_plan plan, co
             set_reminder(plan.labels, false, team, &ignored);
         return false;
     }
-    if ((plan.forced && !set_reminder(plan.labels, true, team, error)) ||
+    /* No rank may replace a shard while another still reads it. */
+    if (!cmg_all_ok(team, true, error) ||
+        (plan.forced && !set_reminder(plan.labels, true, team, error)) ||
         !cmg_all_ok(team, write_my_shards(dataset, plan.labels, team, tally, error), error) ||
         !set_reminder(plan.labels, false, team, error))
         return false;
