@@ -21,6 +21,8 @@ static const struct {
     [CMG_DEMO] = {.on_rank_0 = cmg_run_demo},
     [CMG_SHOW] = {.on_rank_0 = cmg_run_show},
     [CMG_INSPECT] = {.on_rank_0 = cmg_run_inspect},
+    [CMG_EVENTS] = {.on_rank_0 = cmg_run_events},
+    [CMG_SELECT] = {.on_rank_0 = cmg_run_select},
     [CMG_ANALYZE] = {.on_rank_0 = cmg_run_analyze},
     [CMG_REPORT] = {.on_rank_0 = cmg_run_report},
 };

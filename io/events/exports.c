@@ -37,7 +37,7 @@ bool cmg_write_event_lines(const cmg_telling *telling, FILE *stream, cmg_error *
 }
 
 bool cmg_write_verdict_line(const cmg_label_header *header, int64_t episode,
-                            const cmg_verdict *verdict, FILE *stream, cmg_error *error) {
+                            const cmg_judgement *verdict, FILE *stream, cmg_error *error) {
     cmg_bytes line = {0};
     bool overlaps = verdict->deepest_pair >= 0;
     bool ok = add_place(&line, header, episode, error) &&

@@ -21,7 +21,7 @@ typedef struct {
 
 bool cmg_write_event_lines(const cmg_telling *telling, FILE *stream, cmg_error *error);
 bool cmg_write_verdict_line(const cmg_label_header *header, int64_t episode,
-                            const cmg_verdict *verdict, FILE *stream, cmg_error *error);
+                            const cmg_judgement *verdict, FILE *stream, cmg_error *error);
 
 /* One object: the hands and objects, then each episode, then the summary. */
 bool cmg_begin_events_json(const cmg_label_header *header, const cmg_cast *cast, FILE *stream,

@@ -235,7 +235,7 @@ static void note_touch(cmg_selection *selection, int32_t pair, int64_t row) {
 }
 
 /* Until the end, the verdict's row is the first that is too deep. */
-static void scan_contacts(cmg_selection *selection, int64_t first_row, cmg_verdict *verdict) {
+static void scan_contacts(cmg_selection *selection, int64_t first_row, cmg_judgement *verdict) {
     const cmg_stored_rows *stored = &selection->cursor.stored;
     bool by_gaps = selection->by_gaps, has_gaps = by_gaps || selection->needs_depth;
     const int64_t *offsets =
@@ -260,7 +260,7 @@ static void scan_contacts(cmg_selection *selection, int64_t first_row, cmg_verdi
     }
 }
 
-static bool scan_rows(cmg_selection *selection, int64_t episode, cmg_verdict *verdict,
+static bool scan_rows(cmg_selection *selection, int64_t episode, cmg_judgement *verdict,
                       cmg_error *error) {
     cmg_cursor *cursor = &selection->cursor;
     const int64_t *edges = selection->file->header.episode_offset + episode;
@@ -287,7 +287,7 @@ static void note_events(cmg_selection *selection, const cmg_story *story) {
     }
 }
 
-static void decide(const cmg_selection *selection, cmg_verdict *verdict) {
+static void decide(const cmg_selection *selection, cmg_judgement *verdict) {
     verdict->reason = verdict->row >= 0 ? selection->depth_title : NULL;
     const condition *unmet = NULL, *last_met = NULL;
     for (const condition *rule = selection->conditions;
@@ -309,9 +309,9 @@ static void decide(const cmg_selection *selection, cmg_verdict *verdict) {
     }
 }
 
-bool cmg_judge_episode(cmg_selection *selection, int64_t episode, cmg_verdict *verdict,
+bool cmg_judge_episode(cmg_selection *selection, int64_t episode, cmg_judgement *verdict,
                        cmg_error *error) {
-    *verdict = (cmg_verdict){.row = -1, .deepest_pair = -1};
+    *verdict = (cmg_judgement){.row = -1, .deepest_pair = -1};
     for (int i = 0; i < selection->count; i++)
         selection->conditions[i].row = -1;
     cmg_story story = {0};

@@ -34,7 +34,7 @@ typedef struct {
     int32_t deepest_pair; /* -1 if nothing overlaps, or it was not looked for */
     float depth;
     int64_t invalid_rows;
-} cmg_verdict;
+} cmg_judgement;
 
 typedef struct cmg_selection cmg_selection;
 
@@ -46,7 +46,7 @@ cmg_selection *cmg_selection_new(const cmg_label_file *file, cmg_stories *storie
                                  cmg_error *error);
 void cmg_selection_free(cmg_selection *selection);
 
-bool cmg_judge_episode(cmg_selection *selection, int64_t episode, cmg_verdict *verdict,
+bool cmg_judge_episode(cmg_selection *selection, int64_t episode, cmg_judgement *verdict,
                        cmg_error *error);
 
 #endif

@@ -15,6 +15,8 @@ bool cmg_run_broadphase(const cmg_arguments *arguments, const cmg_team *team, cm
 bool cmg_run_demo(const cmg_arguments *arguments, cmg_error *error);
 bool cmg_run_show(const cmg_arguments *arguments, cmg_error *error);
 bool cmg_run_inspect(const cmg_arguments *arguments, cmg_error *error);
+bool cmg_run_events(const cmg_arguments *arguments, cmg_error *error);
+bool cmg_run_select(const cmg_arguments *arguments, cmg_error *error);
 bool cmg_run_analyze(const cmg_arguments *arguments, cmg_error *error);
 bool cmg_run_report(const cmg_arguments *arguments, cmg_error *error);
 

@@ -202,6 +202,7 @@ static bool start(int argc, char **argv, cmg_arguments *arguments, cmg_error *er
     *arguments = (cmg_arguments){.input.catalog = cmg_default_options(),
                                  .shards = 1,
                                  .row = -1,
+                                 .criteria.max_depth = NAN,
                                  .epsilon_off = NAN,
                                  .min_rows = 1};
     cmg_input *input = &arguments->input;

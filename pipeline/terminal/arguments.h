@@ -3,6 +3,7 @@
 #define CMG_PIPELINE_ARGUMENTS_H
 
 #include "io/dataset/dataset.h"
+#include "io/events/selection.h"
 
 typedef enum {
     CMG_LABEL,
@@ -12,6 +13,8 @@ typedef enum {
     CMG_BROADPHASE,
     CMG_MERGE,
     CMG_VERIFY,
+    CMG_EVENTS,
+    CMG_SELECT,
     CMG_ANALYZE,
     CMG_REPORT,
     CMG_COMMAND_COUNT
@@ -44,6 +47,12 @@ typedef struct {
     const char *write_scene; /* inspect */
 
     int method; /* broadphase: a cmg_method */
+
+    cmg_role_overrides roles; /* events and select */
+    int64_t event_rows;       /* 0 */
+    cmg_criteria criteria;
+    const char *csv, *write_mask;
+    bool write_signals;
 
     int level, standing; /* analyze, report and show: a cmg_level and a cmg_standing */
     double epsilon_off;

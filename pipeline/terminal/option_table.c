@@ -30,6 +30,14 @@ const cmg_command_entry CMG_COMMANDS[CMG_COMMAND_COUNT] = {
     [CMG_VERIFY] = {"verify", "verify LABELS [OPTION]...",
                     "Check a label file against its checksums, itself and its inputs",
                     "  cmg-batch verify demo.cmg.h5\n"},
+    [CMG_EVENTS] = {"events", "events LABELS [OPTION]...",
+                    "Tell when each object is grasped, lifted, set down or dropped",
+                    "  cmg-batch events pick.cmg.h5 --csv events.csv\n"
+                    "  cmg-batch events pick.cmg.h5 --object cubeA --write-signals\n"},
+    [CMG_SELECT] = {"select", "select LABELS [OPTION]...",
+                    "List the episodes that meet conditions on contacts and events",
+                    "  cmg-batch select pick.cmg.h5 --event place:cubeA,cubeB --no-event slip\n"
+                    "  cmg-batch select pick.cmg.h5 --never 'gripper*,table' --write-mask clean\n"},
     [CMG_ANALYZE] = {"analyze", "analyze LABELS [OPTION]...",
                      "Print the formations, their dwell and their transitions",
                      "  cmg-batch analyze demo.cmg.h5 --level body --min-rows 3\n"
@@ -48,6 +56,9 @@ enum {
     BROADPHASE = 1 << CMG_BROADPHASE,
     MERGE = 1 << CMG_MERGE,
     VERIFY = 1 << CMG_VERIFY,
+    EVENTS = 1 << CMG_EVENTS,
+    SELECT = 1 << CMG_SELECT,
+    STORIES = EVENTS | SELECT,
     REPORT = 1 << CMG_REPORT,
     ANALYSIS = 1 << CMG_ANALYZE | REPORT,
     VIEWING = ANALYSIS | SHOW,
@@ -61,6 +72,7 @@ enum {
 #define LENGTH(member) .kind = CMG_OPTION_LENGTH, AT(member)
 #define LIST(member, count)                                                                        \
     .kind = CMG_OPTION_LIST, AT(member), .count_field = offsetof(cmg_arguments, count)
+#define CONDITION(kind) LIST(criteria.conditions[kind].items, criteria.conditions[kind].count)
 #define CHOICE(member, first) .kind = CMG_OPTION_CHOICE, AT(member), .least = (first)
 #define WHOLE(member, low, high)                                                                   \
     .kind = CMG_OPTION_WHOLE, AT(member), .least = (low), .most = (high)
@@ -147,6 +159,30 @@ const cmg_option CMG_OPTIONS[] = {
     {"--json", NULL, "print formations and transitions as JSON", ANALYSIS, FLAG(json)},
     {"--segments", "FILE.csv", "write every segment", ANALYSIS, TEXT(segments)},
     {"--dot", "FILE.dot", "write the graph for Graphviz", ANALYSIS, TEXT(dot)},
+    {"--touch", "GLOB,GLOB", "such bodies must touch; each condition may be repeated", SELECT,
+     CONDITION(CMG_MUST_TOUCH)},
+    {"--never", "GLOB,GLOB", "such bodies must never touch", SELECT, CONDITION(CMG_NEVER_TOUCH)},
+    {"--event", "EVENT:GLOB", "grasp, lift, slip, release, drop, place or push of such an object",
+     SELECT, CONDITION(CMG_MUST_HAPPEN)},
+    {"--no-event", "EVENT:GLOB", "no such event", SELECT, CONDITION(CMG_NEVER_HAPPEN)},
+    {"--max-depth", "D", "no overlap deeper than D metres", SELECT, LENGTH(criteria.max_depth)},
+    {"--no-pair", "GLOB,GLOB", "overlook the contacts of such bodies; may be repeated", SELECT,
+     LIST(input.catalog.no_pair_globs, input.catalog.no_pair_glob_count)},
+    {"--episodes", "GLOB", "read only the episodes that match; may be repeated", STORIES,
+     LIST(input.episodes, input.episode_glob_count)},
+    {"--object", "GLOB", "the objects (default: what can move); may be repeated", STORIES,
+     LIST(roles.objects, roles.object_count)},
+    {"--hand", "NAME=GLOB", "a hand's bodies (default: from the model); may be repeated", STORIES,
+     LIST(roles.hands, roles.hand_count)},
+    {"--min-rows", "K", "a change counts only if it holds for K rows (default 3)", STORIES,
+     WHOLE(event_rows, 1, INT32_MAX)},
+    {"--csv", "FILE", "write every event", EVENTS, TEXT(csv)},
+    {"--csv", "FILE", "write every episode's verdict", SELECT, TEXT(csv)},
+    {"--json", NULL, "print the events, states and summary as JSON", EVENTS, FLAG(json)},
+    {"--write-signals", NULL, "add MimicGen's subtask signals to the inputs", EVENTS,
+     FLAG(write_signals)},
+    {"--write-mask", "NAME", "add the selection to the inputs, as robomimic's mask/NAME", SELECT,
+     TEXT(write_mask)},
     {"--force", NULL, "replace an existing output", ALL & ~(SHOW | VERIFY), FLAG(force)},
     {"--quiet", NULL, "print no progress or notes, only warnings and errors", ALL, FLAG(quiet)},
     {"--help", NULL, "print this help", ALL, FLAG(help), .letter = "-h"},

@@ -1,0 +1,120 @@
+#include "pipeline/commands/events/reading.h"
+
+#include <stdlib.h>
+
+#include "pipeline/commands/analyze/targets.h"
+#include "pipeline/commands/open_labels.h"
+#include "pipeline/mpi/signals.h"
+#include "pipeline/terminal/messages.h"
+#include "pipeline/terminal/table.h"
+
+static bool choose_episodes(cmg_reading *reading, cmg_error *error) {
+    const cmg_input *input = &reading->arguments->input;
+    const cmg_strings *names = &reading->file->header.episode_name;
+    reading->episode_count = (int64_t)names->count;
+    reading->chosen = cmg_allocate(names->count, sizeof(bool), error);
+    if (!reading->chosen)
+        return false;
+    for (int glob = 0; glob < input->episode_glob_count; glob++) {
+        bool any = false;
+        for (size_t i = 0; i < names->count; i++)
+            if (cmg_episode_matches(input->episodes[glob], names->items[i]))
+                any = reading->chosen[i] = true;
+        if (!any)
+            return cmg_fail(error, "--episodes %s matches no episode of %s; the first is %s",
+                            input->episodes[glob], reading->file->path,
+                            names->count ? names->items[0] : "missing");
+    }
+    for (size_t i = 0; i < names->count; i++) {
+        reading->chosen[i] |= input->episode_glob_count == 0;
+        reading->chosen_count += reading->chosen[i];
+    }
+    return true;
+}
+
+bool cmg_reading_begin(cmg_reading *reading, const cmg_arguments *arguments, cmg_error *error) {
+    *reading = (cmg_reading){.arguments = arguments,
+                             .file = cmg_open_labels(arguments->input.inputs[0], error)};
+    if (!reading->file)
+        return false;
+    if (reading->file->header.part_count > 1)
+        return cmg_fail(error,
+                        "%s is one part of %lld, whose episodes may be cut short; join the parts "
+                        "with cmg-batch merge",
+                        reading->file->path, (long long)reading->file->header.part_count);
+    return choose_episodes(reading, error);
+}
+
+static bool fail_handless(const cmg_label_file *file, cmg_error *error) {
+    enum { SHOWN = 12 };
+    const cmg_strings *bodies = &file->header.body;
+    cmg_bytes list = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < bodies->count && i < SHOWN; i++)
+        ok = cmg_bytes_print(&list, error, "%s%s", i ? ", " : "", bodies->items[i]);
+    if (ok)
+        cmg_fail(
+            error,
+            "%s: no hand was found; name its bodies with --hand NAME=GLOB. The bodies%s are: %s%s",
+            file->path, file->header.sparse ? " that come near another" : "",
+            list.size ? list.data : "none", bodies->count > SHOWN ? " and more" : "");
+    cmg_bytes_free(&list);
+    return false;
+}
+
+bool cmg_reading_open_stories(cmg_reading *reading, cmg_error *error) {
+    const cmg_arguments *arguments = reading->arguments;
+    reading->stories =
+        cmg_stories_open(reading->file, &arguments->roles, arguments->event_rows, error);
+    return reading->stories && (cmg_stories_cast(reading->stories)->hand_count > 0 ||
+                                fail_handless(reading->file, error));
+}
+
+bool cmg_reading_open_csv(cmg_reading *reading, const char *start, cmg_error *error) {
+    const cmg_arguments *arguments = reading->arguments;
+    cmg_target target = {
+        .option = "--csv", .path = arguments->csv, .kind = {start, {".csv"}, true}};
+    if (!target.path)
+        return true;
+    if (!cmg_check_targets(&target, 1, reading->file, arguments->force, error))
+        return false;
+    bool piped = cmg_is_standard_output(target.path);
+    if (piped && arguments->json)
+        return cmg_fail(error,
+                        "--json and --csv would both write to standard output; give --csv a file");
+    if (!piped && !cmg_output_open(&reading->output, target.path, error))
+        return false;
+    reading->csv = piped ? stdout : reading->output.stream;
+    fputs(start, reading->csv);
+    return true;
+}
+
+bool cmg_reading_close_csv(cmg_reading *reading, bool ok, cmg_error *error) {
+    if (!reading->csv || reading->csv == stdout)
+        return ok;
+    reading->csv = NULL;
+    if (!cmg_output_close(&reading->output, ok, error))
+        return false;
+    cmg_note("wrote %s", reading->arguments->csv);
+    return true;
+}
+
+void cmg_reading_end(cmg_reading *reading) {
+    cmg_stories_close(reading->stories);
+    free(reading->chosen);
+    if (reading->file)
+        cmg_label_file_close(reading->file);
+}
+
+bool cmg_write_annotation(const cmg_annotation *annotation, cmg_error *error) {
+    cmg_annotated tally;
+    cmg_catch_signals();
+    if (!cmg_annotate(annotation, &tally, error))
+        return false;
+    const char *what = annotation->mask ? "the mask" : "the signals";
+    if (tally.linked > 0)
+        cmg_warn("%s had other hard links; those keep the old contents",
+                 cmg_counted(tally.linked, "file").text);
+    cmg_note("wrote %s into %s", what, cmg_counted(tally.written, "input file").text);
+    return true;
+}

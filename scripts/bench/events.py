@@ -1,0 +1,78 @@
+"""events and select beside h5py's read of the datasets that they use, and their memory."""
+
+from pathlib import Path
+
+import h5py
+
+from reading import BUFFER_BYTES, stream
+from running import (
+    DRIVERS,
+    PROGRAM,
+    Bench,
+    in_turn,
+    label,
+    labels_of,
+    least_wall,
+    on_cores,
+    require,
+    run,
+    timed,
+)
+from table import Figure, megabytes, seconds
+
+STORIES = ["status", "time", "touch_offset", "touch_pair", "touch_normal", "touch_slip"]
+STORIES += ["touch_mode", "height_offset", "height_body", "height"]
+CONTACTS = ["status", "touch_offset", "touch_pair", "touch_gap"]
+# Each command's options, the datasets that it uses, and the faults of the episodes that it selects.
+CASES = [
+    (["events"], STORIES, None),
+    (["select", "--event", "drop:cubeA"], STORIES, {"drop"}),
+    (["select", "--touch", "gripper*,table", "--max-depth", "0.01"], CONTACTS, {"hit"}),
+]
+
+
+def pick_labels(path: Path, rows: int) -> Path:
+    run(PROGRAM, "demo", path, "--task", "pick", "--rows", rows)
+    label(path, "--sparse", threads=2)
+    return labels_of(path)
+
+
+def peak(labels: Path, words: list[str]) -> Figure:
+    output = run(DRIVERS / "peak_memory", PROGRAM, words[0], labels, *words[1:]).output
+    return megabytes(1024 * int(output.split()[-1]))
+
+
+def events(bench: Bench) -> None:
+    count = bench.size(1_000_000)
+    labels = pick_labels(bench.folder / "pick.h5", count)
+    tenth = pick_labels(bench.folder / "tenth.h5", count // 10)
+    with h5py.File(bench.folder / "pick.h5") as file:
+        faults = {group.name: group.attrs["fault"] for group in file["data"].values()}
+    for words, names, wanted in CASES:
+        with on_cores(1):
+            ours, small, large = in_turn(
+                bench.repeats(5),
+                lambda: run(PROGRAM, words[0], labels, *words[1:]),
+                timed(lambda: stream(labels, names, BUFFER_BYTES)),
+                timed(lambda: stream(labels, names, 8 * BUFFER_BYTES)),
+            )
+        if wanted:
+            planted = {f"pick.h5:{name}" for name, fault in faults.items() if fault in wanted}
+            require(set(ours[0].output.split()) == planted, "select finds the planted faults")
+        else:
+            require(f"Over {len(faults):,} episodes" in ours[0].output, "events reads them all")
+        measure = f"`{' '.join(words)}` on {count:,} rows of the pick demo"
+        bench.table.compare(
+            f"{measure}, wall time on one core",
+            seconds(least_wall(ours)),
+            "h5py's read",
+            seconds(least_wall(small + large)),
+            "≤ 2",
+        )
+        bench.table.compare(
+            f"{measure}, peak memory",
+            peak(labels, words),
+            "a tenth of the rows",
+            peak(tenth, words),
+            "≤ 1.1",
+        )
