@@ -1,10 +1,12 @@
 #include "io/write_back/write_back.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "io/store/hdf5/h5_write.h"
-#include "io/write_back/contents.h"
 #include "io/write_back/groups.h"
+#include "io/write_back/rows.h"
+#include "io/write_back/tables.h"
 
 /* The attributes of `tables` by which a later run knows its labels. */
 static const char *const FINGERPRINT[] = {"fingerprint_low", "fingerprint_high"};
@@ -64,19 +66,19 @@ static bool drop_old_labels(hid_t file, const cmg_shard_episodes *shard) {
 
 static bool put_episodes(const cmg_rewrite *rewrite, hid_t file, hid_t tables, cmg_error *error) {
     const plan *work = rewrite->context;
-    cmg_row_copier copier = cmg_row_copier_of(work->labels, rewrite->go_on);
-    bool ok = true;
+    hid_t linked = work->shard->numbers_only ? cmg_tables_without_text(tables) : H5Oopen(tables, ".", H5P_DEFAULT);
+    bool ok = linked >= 0;
     for (int64_t i = 0; ok && i < work->shard->count; i++) {
         const char *name = episode_name(work->shard, i);
         hid_t group = cmg_require_label_group(file, name);
         /* Links can give one group several names, and it is an episode under each. */
         ok = group >= 0 && (cmg_holds_rows(group) ||
-                            (H5Olink(tables, group, "tables", H5P_DEFAULT, H5P_DEFAULT) >= 0 &&
-                             cmg_put_episode(&copier, group, work->shard->first + i, error) &&
+                            (H5Olink(linked, group, "tables", H5P_DEFAULT, H5P_DEFAULT) >= 0 &&
+                             cmg_put_episode(group, work->labels, work->shard->first + i, rewrite->go_on, error) &&
                              (name[1] || cmg_share_tables(tables, group))));
         cmg_h5_close(group);
     }
-    cmg_row_copier_free(&copier);
+    cmg_h5_close(linked);
     return ok;
 }
 
@@ -96,6 +98,17 @@ static bool put_labels(const cmg_rewrite *rewrite, hid_t file, cmg_error *error)
     return ok;
 }
 
+/* Roughly: the shard's rows are taken to be of the label file's mean size. */
+static int64_t added_bytes(const cmg_shard_episodes *shard, const cmg_label_file *labels) {
+    enum { METADATA_PER_EPISODE = 8192 };
+    const int64_t *offset = labels->header.episode_offset + shard->first;
+    struct stat status;
+    double bytes = stat(labels->path, &status) == 0 ? (double)status.st_size : 0;
+    double share =
+        (double)(offset[shard->count] - offset[0]) / fmax((double)labels->header.row_count, 1);
+    return (int64_t)(bytes * share) + shard->count * METADATA_PER_EPISODE;
+}
+
 static cmg_rewrite rewrite_of(const plan *work) {
     return (cmg_rewrite){work->shard->file,       "--in-place",
                          .context = work,         .check = check_groups,
@@ -113,6 +126,6 @@ bool cmg_write_back(const cmg_shard_episodes *shard, const cmg_label_file *label
     plan work = {shard, labels};
     cmg_rewrite rewrite = rewrite_of(&work);
     rewrite.go_on = go_on;
-    rewrite.extra_bytes = cmg_contents_bytes(shard, labels);
+    rewrite.extra_bytes = added_bytes(shard, labels);
     return cmg_rewrite_shard(&rewrite, written, error);
 }
