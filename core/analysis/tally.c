@@ -104,7 +104,13 @@ static bool count_segment(void *context, const cmg_segment *segment, cmg_error *
     if (id < 0)
         return false;
     count_dwell(&tally->formations[id], segment);
+    bool starts = tally->segments == 0 || segment->episode != tally->episode;
+    tally->formations[id].starts += starts;
+    /* It is the episode's ending until another follows. */
+    tally->formations[id].ends++;
+    tally->formations[tally->previous].ends -= !starts;
     tally->previous = id;
+    tally->episode = segment->episode;
     tally->rows += segment->stop.row - segment->start.row;
     tally->segments++;
     return true;
@@ -200,4 +206,25 @@ int cmg_rarest_formations(const cmg_tally *tally, int64_t most_episodes, int lim
     while (count > 0 && tally->formations[best[count - 1]].where.episodes > most_episodes)
         count--;
     return count;
+}
+
+typedef struct {
+    const cmg_tally *tally;
+    int64_t most_episodes;
+} rarity_limit;
+
+static double transition_rarity(const void *context, int64_t item) {
+    const rarity_limit *limit = context;
+    const cmg_transition *transition = &limit->tally->transitions[item];
+    const cmg_formation_tally *formations = limit->tally->formations;
+    bool counts = transition->where.episodes <= limit->most_episodes &&
+                  formations[transition->from].where.episodes > limit->most_episodes &&
+                  formations[transition->to].where.episodes > limit->most_episodes;
+    return counts ? 1 / (double)transition->where.episodes : 0;
+}
+
+int cmg_rarest_transitions(const cmg_tally *tally, int64_t most_episodes, int limit,
+                           int64_t *best) {
+    return cmg_pick_best(tally->transition_count, transition_rarity,
+                         &(rarity_limit){tally, most_episodes}, limit, best);
 }

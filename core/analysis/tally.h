@@ -24,6 +24,7 @@ static inline int cmg_place_count(const cmg_occurrence *where) {
 typedef struct {
     const uint64_t *key;
     int64_t rows, segments;
+    int64_t starts, ends;   /* the episodes whose first segment it is, and whose last */
     double seconds;         /* of the timed segments */
     int64_t timed_segments; /* those whose times are finite and do not run backwards */
     int64_t longest_rows;
@@ -54,7 +55,8 @@ typedef struct {
 
     cmg_formations keys, edges; /* an edge's key is its two ends in one word */
     size_t formation_capacity, transition_capacity;
-    int32_t previous;
+    int32_t previous; /* the formation of the latest segment, and its episode */
+    int64_t episode;
     int32_t *number; /* from an id in `keys` */
 } cmg_tally;
 
@@ -73,6 +75,8 @@ int cmg_commonest_formations(const cmg_tally *tally, int limit, int64_t *best);
 int cmg_commonest_transitions(const cmg_tally *tally, int limit, int64_t *best);
 /* Those in the fewest episodes, and none in more than `most_episodes`. */
 int cmg_rarest_formations(const cmg_tally *tally, int64_t most_episodes, int limit, int64_t *best);
+/* The same, among those whose ends are not as rare. */
+int cmg_rarest_transitions(const cmg_tally *tally, int64_t most_episodes, int limit, int64_t *best);
 
 /* The same for any `count` items. One that scores 0 or less is left out; ties go to the first. */
 int cmg_pick_best(int64_t count, double (*score)(const void *context, int64_t item),

@@ -1,121 +1,139 @@
 #include "io/analysis/analysis.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/analysis/scan.h"
+typedef struct {
+    cmg_view *view;
+    int32_t *standing_of;
+    int64_t episode;
+    uint64_t *common; /* to its segments so far */
+} standing_search;
 
-const char *cmg_level_name(cmg_level level) {
-    static const char *const names[] = {"band", "body", "contact"};
-    return names[level];
+static bool close_episode(standing_search *search, cmg_error *error) {
+    if (search->episode < 0)
+        return true;
+    int32_t id = cmg_formations_add(&search->view->standing, search->common, 1, error);
+    search->standing_of[search->episode] = id;
+    return id >= 0;
 }
 
-static bool check_contact_level(const cmg_label_file *file, const cmg_analysis_options *options,
-                                cmg_error *error) {
-    if (!isnan(options->epsilon_on) || !isnan(options->epsilon_off))
-        return cmg_fail(error,
-                        "%s does not go with --level contact, as principal contacts cannot be had "
-                        "from gaps; use --min-rows, or label again with --contacts --epsilon-on X",
-                        isnan(options->epsilon_on) ? "--epsilon-off" : "--epsilon-on");
-    if (!file->header.has[CMG_CONTACT])
-        return cmg_fail(error,
-                        "%s holds no principal contacts, which --level contact needs; label again "
-                        "with --contacts",
-                        file->path);
+static bool intersect_segment(void *context, const cmg_segment *segment, cmg_error *error) {
+    standing_search *search = context;
+    if (segment->stop.row <= cmg_settling_rows(search->view->header, segment->episode))
+        return true;
+    if (segment->episode != search->episode) {
+        if (!close_episode(search, error))
+            return false;
+        search->episode = segment->episode;
+        memset(search->common, 0xff, search->view->words * sizeof *search->common);
+    }
+    for (size_t word = 0; word < search->view->words; word++)
+        search->common[word] &= segment->key[word];
     return true;
 }
 
-static bool check_thresholds(const cmg_label_file *file, const cmg_thresholds *thresholds,
-                             cmg_error *error) {
-    const char *highest = thresholds->off > thresholds->on ? "--epsilon-off" : "--epsilon-on";
-    if (!(thresholds->on > 0))
-        return cmg_fail(error, "--epsilon-on is %g; give a positive distance in metres",
-                        thresholds->on);
-    if (thresholds->off < thresholds->on)
-        return cmg_fail(error,
-                        "--epsilon-off %g is below epsilon_on, so it would hold nothing on; give "
-                        "%g or more",
-                        thresholds->off, thresholds->on);
-    if (!file->header.has[CMG_GAP])
-        return cmg_fail(error, "%s holds no gaps, which %s needs; label again without --no-gap",
-                        file->path, highest);
-    if (thresholds->off > file->header.max_gap)
-        return cmg_fail(error,
-                        "%s %g is above the max_gap of %s, whose gaps are clipped at %g; label "
-                        "again with --max-gap %g or more",
-                        highest, thresholds->off, file->path, file->header.max_gap,
-                        thresholds->off);
+static bool find_standing(cmg_view *view, cmg_error *error) {
+    size_t episodes = view->header->episode_name.count;
+    standing_search search = {
+        .view = view,
+        .standing_of = cmg_allocate(episodes, sizeof(int32_t), error),
+        .episode = -1,
+        .common = cmg_allocate(view->words, sizeof(uint64_t), error),
+    };
+    for (size_t i = 0; search.standing_of && i < episodes; i++)
+        search.standing_of[i] = -1;
+    bool ok =
+        search.standing_of && search.common &&
+        cmg_formations_init(&view->standing, view->members->count, error) &&
+        cmg_scan_episodes(view, (cmg_segment_sink){intersect_segment, &search}, NULL, error) &&
+        close_episode(&search, error);
+    view->standing_of = search.standing_of;
+    free(search.common);
+    return ok;
+}
+
+/* Passes each segment on, and its body pairs to a second tally. */
+typedef struct {
+    cmg_analysis *analysis;
+    cmg_segmenter pairs;
+    cmg_moment stop; /* of the last segment */
+    uint64_t *keys;  /* the pairs of each formation, in the order of their arrival */
+    size_t key_count, key_capacity;
+} pair_counter;
+
+static bool add_pair_key(pair_counter *counter, const uint64_t *members, cmg_error *error) {
+    const cmg_view *view = &counter->analysis->view;
+    size_t words = counter->pairs.words;
+    if (!cmg_reserve(&counter->keys, &counter->key_capacity, counter->key_count + 1,
+                     words * sizeof(uint64_t), error))
+        return false;
+    uint64_t *key = memset(counter->keys + counter->key_count++ * words, 0, words * sizeof *key);
+    CMG_FOR_MEMBERS(member, members, view->members->count) {
+        cmg_add_member(key, (size_t)cmg_pair_of_member(view, member));
+    }
     return true;
 }
 
-static bool take_options(cmg_analysis *analysis, const cmg_analysis_options *options,
-                         cmg_error *error) {
-    const cmg_label_file *file = analysis->file;
-    const cmg_label_header *header = &file->header;
-    double on = isnan(options->epsilon_on) ? header->epsilon_on : options->epsilon_on;
-    double off = isnan(options->epsilon_off) ? on : options->epsilon_off;
-    analysis->thresholds = (cmg_thresholds){on, off, header->epsilon_pen};
-    analysis->level = options->level;
-    analysis->min_rows = options->min_rows;
-    if (options->level == CMG_LEVEL_CONTACT) {
-        analysis->members = &file->tables.contact_name;
-        analysis->source = CMG_CONTACT;
-        return check_contact_level(file, options, error);
-    }
-    analysis->members = options->level == CMG_LEVEL_BODY ? &header->pair : &header->template_name;
-    analysis->source = on == header->epsilon_on && off == on ? CMG_FORMATION : CMG_GAP;
-    return analysis->source == CMG_FORMATION ||
-           check_thresholds(file, &analysis->thresholds, error);
+static bool count_with_pairs(void *context, const cmg_segment *segment, cmg_error *error) {
+    pair_counter *counter = context;
+    cmg_tally *tally = &counter->analysis->tally;
+    if (!cmg_tally_sink(tally).take(tally, segment, error) ||
+        (!segment->follows && !cmg_segmenter_break(&counter->pairs, counter->stop, error)))
+        return false;
+    size_t id = (size_t)tally->previous;
+    counter->stop = segment->stop;
+    return (id < counter->key_count || add_pair_key(counter, segment->key, error)) &&
+           cmg_segmenter_feed(&counter->pairs, segment->episode, segment->start,
+                              segment->stop.row - segment->start.row,
+                              counter->keys + id * counter->pairs.words, error);
 }
 
-static bool read_stored_keys(cmg_analysis *analysis, cmg_error *error) {
-    const cmg_label_file *file = analysis->file;
-    size_t count = (size_t)file->tables.formation_count, words = analysis->tally.keys.words;
-    size_t templates = file->header.template_name.count;
-    size_t batch = CMG_SCAN_BYTES / (templates + 1) + 1;
-    analysis->stored_keys = cmg_allocate(count, words * sizeof(uint64_t), error);
-    uint8_t *band = cmg_allocate(batch * templates, 1, error);
-    bool ok = analysis->stored_keys && band;
-    for (size_t first = 0; ok && first < count; first += batch) {
-        size_t rows = count - first < batch ? count - first : batch;
-        ok = cmg_label_file_formations(file, (int64_t)first, rows, band, NULL, error);
-        for (size_t i = 0; ok && i < rows; i++)
-            cmg_band_members(analysis, band + i * templates,
-                             analysis->stored_keys + (first + i) * words);
-    }
-    free(band);
+static bool count_rows_and_pairs(cmg_analysis *analysis, cmg_error *error) {
+    cmg_tally *tally = &analysis->of_pairs;
+    pair_counter counter = {.analysis = analysis};
+    bool ok =
+        cmg_tally_init(tally, analysis->view.header->pair.count, error) &&
+        cmg_segmenter_init(&counter.pairs, tally->keys.words, 1, cmg_tally_sink(tally), error) &&
+        cmg_scan_episodes(&analysis->view, (cmg_segment_sink){count_with_pairs, &counter},
+                          analysis->episodes, error) &&
+        cmg_segmenter_break(&counter.pairs, counter.stop, error) && cmg_tally_finish(tally, error);
+    cmg_segmenter_free(&counter.pairs);
+    free(counter.keys);
     return ok;
 }
 
 static bool count_rows(cmg_analysis *analysis, cmg_error *error) {
-    cmg_scan *scan =
-        cmg_scan_new(analysis, cmg_tally_sink(&analysis->tally), analysis->episodes, error);
-    bool ok = scan && cmg_scan_rows(scan, 0, analysis->file->header.row_count, error);
-    cmg_scan_free(scan);
-    for (int64_t i = 0; i < analysis->episode_count; i++) {
+    bool ok = analysis->has_pairs
+                  ? count_rows_and_pairs(analysis, error)
+                  : cmg_scan_episodes(&analysis->view, cmg_tally_sink(&analysis->tally),
+                                      analysis->episodes, error);
+    for (size_t i = 0; i < analysis->view.header->episode_name.count; i++) {
         analysis->invalid_rows += analysis->episodes[i].invalid_rows;
         analysis->deep_rows += analysis->episodes[i].deep_rows;
     }
-    return ok;
+    return ok && cmg_tally_finish(&analysis->tally, error);
 }
 
-bool cmg_analyze(const cmg_label_file *file, const cmg_analysis_options *options,
+bool cmg_analyze(const cmg_label_file *file, const cmg_view_options *options, bool for_reader,
                  cmg_analysis *analysis, cmg_error *error) {
-    size_t episodes = file->header.episode_name.count;
-    *analysis = (cmg_analysis){.file = file, .episode_count = (int64_t)episodes};
-    if (!take_options(analysis, options, error) ||
-        !cmg_tally_init(&analysis->tally, analysis->members->count, error))
+    cmg_view_options settled = cmg_settle_view_options(*options, &file->header, for_reader);
+    *analysis = (cmg_analysis){.has_pairs = for_reader && settled.level == CMG_LEVEL_BAND};
+    cmg_view *view = &analysis->view;
+    if (!cmg_view_init(view, file, &settled, error) ||
+        !cmg_tally_init(&analysis->tally, view->members->count, error))
         return false;
-    analysis->episodes = cmg_allocate(episodes, sizeof *analysis->episodes, error);
+    analysis->episodes =
+        cmg_allocate(file->header.episode_name.count, sizeof *analysis->episodes, error);
     return analysis->episodes &&
-           (analysis->source != CMG_FORMATION || read_stored_keys(analysis, error)) &&
-           count_rows(analysis, error) && cmg_tally_finish(&analysis->tally, error);
+           (settled.standing == CMG_STANDING_KEEP || find_standing(view, error)) &&
+           count_rows(analysis, error);
 }
 
 void cmg_analysis_free(cmg_analysis *analysis) {
+    cmg_view_free(&analysis->view);
     cmg_tally_free(&analysis->tally);
-    free(analysis->stored_keys);
+    cmg_tally_free(&analysis->of_pairs);
     free(analysis->episodes);
     *analysis = (cmg_analysis){0};
 }
@@ -125,9 +143,33 @@ bool cmg_segment_formation(const cmg_analysis *analysis, const cmg_segment *segm
     *formation = cmg_tally_find(&analysis->tally, segment->key);
     return *formation >= 0 ||
            cmg_fail_system(error, "%s changed while it was read; run the command again",
-                           analysis->file->path);
+                           analysis->view.file->path);
 }
 
+typedef struct {
+    const cmg_analysis *analysis;
+    int64_t row; /* within its episode */
+    int32_t formation;
+} row_search;
+
+static bool note_if_holds_row(void *context, const cmg_segment *segment, cmg_error *error) {
+    row_search *search = context;
+    return search->row < segment->start.row || search->row >= segment->stop.row ||
+           cmg_segment_formation(search->analysis, segment, &search->formation, error);
+}
+
+bool cmg_row_formation(const cmg_analysis *analysis, int64_t row, int32_t *formation,
+                       cmg_error *error) {
+    const cmg_label_header *header = analysis->view.header;
+    int64_t episode = cmg_episode_at(header, row);
+    row_search search = {analysis, cmg_row_in_episode(header, episode, row), -1};
+    bool ok = !analysis->view.kept_episode[episode] ||
+              cmg_scan_rows(&analysis->view, header->episode_offset[episode],
+                            header->episode_offset[episode + 1],
+                            (cmg_segment_sink){note_if_holds_row, &search}, error);
+    *formation = search.formation;
+    return ok;
+}
 int64_t cmg_episode_origin(const cmg_label_header *header, int64_t episode) {
     return header->episode_offset[episode] - (episode == 0 ? header->first_episode_row : 0);
 }
@@ -142,44 +184,4 @@ char *cmg_episode_title(const cmg_label_header *header, int64_t episode, cmg_err
         strcmp(files[0], files[episode]) == 0)
         return cmg_format(error, "%s", name);
     return cmg_format(error, "%s:%s", files[episode], name);
-}
-
-static bool is_listed(const cmg_standout *standouts, int count, int64_t episode) {
-    for (int i = 0; i < count; i++)
-        if (standouts[i].place.episode == episode)
-            return true;
-    return false;
-}
-
-static int find_rare(const cmg_analysis *analysis, cmg_standout *standouts) {
-    /* Rare is one episode in twenty, or a single one of at least three. */
-    enum { CANDIDATES = 256 };
-    int64_t episodes = analysis->episode_count;
-    int64_t most_episodes = episodes >= 20 ? episodes / 20 : episodes >= 3;
-    int64_t rare[CANDIDATES];
-    int rare_count = cmg_rarest_formations(&analysis->tally, most_episodes, CANDIDATES, rare);
-    int count = 0;
-    for (int i = 0; i < rare_count; i++) {
-        const cmg_occurrence *where = &analysis->tally.formations[rare[i]].where;
-        for (int j = 0; j < cmg_place_count(where) && count < CMG_STANDOUTS_OF_A_KIND; j++)
-            if (!is_listed(standouts, count, where->places[j].episode))
-                standouts[count++] = (cmg_standout){where->places[j], (int32_t)rare[i]};
-    }
-    return count;
-}
-
-static double deep_rows(const void *episodes, int64_t episode) {
-    return (double)((const cmg_episode_tally *)episodes)[episode].deep_rows;
-}
-
-int cmg_find_standouts(const cmg_analysis *analysis, cmg_standout standouts[CMG_MAX_STANDOUTS]) {
-    int count = find_rare(analysis, standouts);
-    int64_t deep[CMG_STANDOUTS_OF_A_KIND];
-    int deep_count = cmg_pick_best(analysis->episode_count, deep_rows, analysis->episodes,
-                                   CMG_STANDOUTS_OF_A_KIND, deep);
-    for (int i = 0; i < deep_count; i++) {
-        cmg_place place = {deep[i], analysis->episodes[deep[i]].first_deep_row};
-        standouts[count++] = (cmg_standout){place, -1};
-    }
-    return count;
 }

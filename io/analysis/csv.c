@@ -4,7 +4,6 @@
 
 #include "io/analysis/exports.h"
 #include "io/analysis/json_text.h"
-#include "io/analysis/scan.h"
 
 typedef struct {
     const cmg_analysis *analysis;
@@ -33,7 +32,7 @@ static bool add_path_field(cmg_bytes *line, const char *path, cmg_error *error) 
 static bool quote_members(csv_writer *writer, cmg_error *error) {
     cmg_strings quoted = {0};
     cmg_bytes field = {0};
-    bool ok = cmg_quote_names(writer->analysis->members, &quoted, error);
+    bool ok = cmg_quote_names(writer->analysis->view.members, &quoted, error);
     for (size_t i = 0; ok && i < quoted.count; i++) {
         field.size = 0;
         ok = add_doubling_quotes(&field, quoted.items[i], error) &&
@@ -46,7 +45,7 @@ static bool quote_members(csv_writer *writer, cmg_error *error) {
 
 static bool write_segment(void *context, const cmg_segment *segment, cmg_error *error) {
     csv_writer *writer = context;
-    const cmg_label_header *header = &writer->analysis->file->header;
+    const cmg_label_header *header = writer->analysis->view.header;
     if (segment->episode != writer->episode) {
         writer->episode = segment->episode;
         writer->place.size = 0;
@@ -66,12 +65,10 @@ static bool write_segment(void *context, const cmg_segment *segment, cmg_error *
 
 bool cmg_write_segments(const cmg_analysis *analysis, FILE *stream, cmg_error *error) {
     csv_writer writer = {.analysis = analysis, .stream = stream, .episode = -1};
-    cmg_scan *scan =
-        cmg_scan_new(analysis, (cmg_segment_sink){write_segment, &writer}, NULL, error);
     fputs(CMG_SEGMENTS_START, stream);
-    bool ok = scan && quote_members(&writer, error) &&
-              cmg_scan_rows(scan, 0, analysis->file->header.row_count, error);
-    cmg_scan_free(scan);
+    bool ok =
+        quote_members(&writer, error) &&
+        cmg_scan_episodes(&analysis->view, (cmg_segment_sink){write_segment, &writer}, NULL, error);
     cmg_strings_free(&writer.members);
     cmg_bytes_free(&writer.place);
     return ok;

@@ -36,7 +36,7 @@ static void print_node(const cmg_analysis *analysis, int32_t id, FILE *stream) {
     const cmg_formation_tally *formation = &analysis->tally.formations[id];
     fprintf(stream, "  %d [label=\"#%d: %.1f%% of rows\\l", id, id,
             100.0 * (double)formation->rows / (double)analysis->tally.rows);
-    if (print_lines(analysis->members, formation->key, NULL, "", stream) == 0)
+    if (print_lines(analysis->view.members, formation->key, NULL, "", stream) == 0)
         fputs("(no contact)\\l", stream);
     fputs("\"];\n", stream);
 }
@@ -47,8 +47,8 @@ static void print_edge(const cmg_analysis *analysis, const cmg_transition *trans
     const uint64_t *after = analysis->tally.formations[transition->to].key;
     fprintf(stream, "  %d -> %d [label=\" %s×\\l", transition->from, transition->to,
             cmg_count_text(transition->count).text);
-    print_lines(analysis->members, after, before, " + ", stream);
-    print_lines(analysis->members, before, after, " − ", stream);
+    print_lines(analysis->view.members, after, before, " + ", stream);
+    print_lines(analysis->view.members, before, after, " − ", stream);
     fprintf(stream, "\", penwidth=%.2f];\n",
             0.5 + 3 * sqrt((double)transition->count / (double)highest_count));
 }

@@ -39,15 +39,16 @@ static void print_transition(const cmg_tally *tally, const cmg_strings *quoted, 
 bool cmg_write_analysis_json(const cmg_analysis *analysis, FILE *stream, cmg_error *error) {
     const cmg_tally *tally = &analysis->tally;
     cmg_strings quoted = {0};
-    bool ok = cmg_quote_names(analysis->members, &quoted, error);
+    bool ok = cmg_quote_names(analysis->view.members, &quoted, error);
     if (ok) {
         fprintf(stream,
                 "{\"level\": \"%s\", \"epsilon_on\": %.15g, \"epsilon_off\": %.15g, "
                 "\"min_rows\": %" PRId64 ",\n \"rows\": %" PRId64 ", \"invalid_rows\": %" PRId64
                 ", \"deep_rows\": %" PRId64 ", \"episodes\": %" PRId64 ",\n \"formations\": [",
-                cmg_level_name(analysis->level), analysis->thresholds.on, analysis->thresholds.off,
-                analysis->min_rows, analysis->file->header.row_count, analysis->invalid_rows,
-                analysis->deep_rows, analysis->episode_count);
+                cmg_level_name(analysis->view.options.level), analysis->view.thresholds.on,
+                analysis->view.thresholds.off, analysis->view.options.min_rows,
+                analysis->view.row_count, analysis->invalid_rows, analysis->deep_rows,
+                analysis->view.episode_count);
         for (int32_t id = 0; id < tally->formation_count; id++)
             print_formation(analysis, &quoted, id, stream);
         fputs("],\n \"transitions\": [", stream);

@@ -4,183 +4,210 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct cmg_scan {
-    const cmg_analysis *analysis;
+#include "core/touch/touch.h"
+
+typedef struct {
+    const cmg_view *view;
     const cmg_label_header *header;
     cmg_episode_tally *episodes;
     cmg_segmenter segmenter;
     cmg_isa isa;
-    size_t block_rows;
 
-    int64_t block_first, episode, origin; /* rows of the file, and cmg_episode_origin */
-    void *values;                         /* the block's rows of the source */
-    uint8_t *status, *grades;
-    double *times; /* from the row before the block; NULL without times */
+    int64_t episode, origin; /* and cmg_episode_origin */
+    cmg_stored_rows block;
+    double time_before; /* of the row before the block */
+    uint8_t *grades;    /* of the block's gaps */
+    size_t grade_capacity;
 
-    const uint8_t *compared; /* `grades` or `values`: equal rows there have equal members */
-    size_t compared_bytes;   /* in a row */
-    uint8_t *band;           /* from gaps: the last row's */
-    uint64_t *key;
-};
+    /* Equal rows there have equal members. NULL for a ragged source. */
+    const uint8_t *compared;
+    size_t compared_bytes; /* in a row */
+    uint8_t *band;         /* from gaps: the last row's */
+    uint64_t *key, *last_key;
+    uint64_t *mask; /* the members that count in the episode; NULL if all always do */
+} scanner;
 
-cmg_scan *cmg_scan_new(const cmg_analysis *analysis, cmg_segment_sink sink,
-                       cmg_episode_tally *episodes, cmg_error *error) {
-    cmg_scan *scan = cmg_allocate(1, sizeof *scan, error);
-    if (!scan)
-        return NULL;
-    const cmg_label_header *header = &analysis->file->header;
-    size_t row_bytes = cmg_tensor_row_bytes(header, analysis->source);
-    size_t rows = CMG_SCAN_BYTES / (row_bytes + sizeof(double) + 1) + 1;
-    size_t templates = header->template_name.count, words = analysis->tally.keys.words;
-    bool from_gaps = analysis->source == CMG_GAP;
-    *scan = (cmg_scan){
-        .analysis = analysis,
-        .header = header,
-        .episodes = episodes,
+static bool start_scanner(scanner *scan, const cmg_view *view, cmg_segment_sink sink,
+                          cmg_error *error) {
+    size_t templates = view->source == CMG_GAP ? view->header->template_name.count : 0;
+    *scan = (scanner){
+        .view = view,
+        .header = view->header,
         .isa = cmg_best_isa(),
-        .block_rows = rows,
-        .values = cmg_allocate(rows * row_bytes, 1, error),
-        .status = cmg_allocate(rows, 1, error),
-        .grades = cmg_allocate(from_gaps ? rows * templates : 0, 1, error),
-        .times = header->has[CMG_TIME] ? cmg_allocate(rows + 1, sizeof(double), error) : NULL,
-        .compared_bytes = from_gaps ? templates : row_bytes,
         .band = cmg_allocate(templates, 1, error),
-        .key = cmg_allocate(words, sizeof(uint64_t), error),
+        .key = cmg_allocate(3 * view->words, sizeof(uint64_t), error),
     };
-    scan->compared = from_gaps ? scan->grades : scan->values;
-    if (scan->values && scan->status && scan->grades && (scan->times || !header->has[CMG_TIME]) &&
-        scan->band && scan->key &&
-        cmg_segmenter_init(&scan->segmenter, words, analysis->min_rows, sink, error))
-        return scan;
-    cmg_scan_free(scan);
-    return NULL;
+    if (!scan->band || !scan->key)
+        return false;
+    scan->last_key = scan->key + view->words;
+    scan->mask = cmg_view_hides_members(view) ? scan->key + 2 * view->words : NULL;
+    return cmg_segmenter_init(&scan->segmenter, view->words, view->options.min_rows, sink, error);
 }
 
-void cmg_scan_free(cmg_scan *scan) {
-    if (!scan)
-        return;
+static void free_scanner(scanner *scan) {
     cmg_segmenter_free(&scan->segmenter);
-    free(scan->values);
-    free(scan->status);
+    cmg_stored_rows_free(&scan->block);
     free(scan->grades);
-    free(scan->times);
     free(scan->band);
     free(scan->key);
-    free(scan);
 }
 
-void cmg_band_members(const cmg_analysis *analysis, const uint8_t *band, uint64_t *key) {
-    const cmg_label_header *header = &analysis->file->header;
-    if (analysis->level == CMG_LEVEL_BAND) {
-        cmg_pack_key(band, header->template_name.count, key);
-        return;
-    }
-    memset(key, 0, analysis->tally.keys.words * sizeof *key);
-    for (size_t i = 0; i < header->template_name.count; i++)
-        if (band[i])
-            cmg_add_member(key, (size_t)header->template_pair[i]);
-}
-
-static bool read_block(cmg_scan *scan, int64_t first, size_t rows, cmg_error *error) {
-    const cmg_analysis *analysis = scan->analysis;
-    const cmg_label_file *file = analysis->file;
-    size_t before = first > 0;
-    scan->block_first = first;
-    if (!cmg_label_file_read(file, analysis->source, first, rows, scan->values, error))
+static bool grade(scanner *scan, const float *gaps, size_t count, cmg_error *error) {
+    if (!cmg_reserve(&scan->grades, &scan->grade_capacity, count + 1, 1, error))
         return false;
-    if (analysis->source == CMG_GAP)
-        cmg_grade_gaps(scan->isa, scan->values, rows * scan->compared_bytes, &analysis->thresholds,
-                       scan->grades);
-    return cmg_label_file_read(file, CMG_STATUS, first, rows, scan->status, error) &&
-           (!scan->times || cmg_label_file_read(file, CMG_TIME, first - (int64_t)before,
-                                                rows + before, scan->times + 1 - before, error));
+    cmg_grade_gaps(scan->isa, gaps, count, &scan->view->thresholds, scan->grades);
+    return true;
 }
 
-static double time_of(const cmg_scan *scan, int64_t row) {
-    return scan->times ? scan->times[row - scan->block_first + 1] : NAN;
+static bool prepare_source(scanner *scan, cmg_error *error) {
+    const cmg_stored_rows *block = &scan->block;
+    switch (scan->view->source) {
+    case CMG_FORMATION:
+        scan->compared = (const uint8_t *)block->formation;
+        scan->compared_bytes = sizeof *block->formation;
+        return true;
+    case CMG_CONTACT:
+        scan->compared = (const uint8_t *)block->contact;
+        scan->compared_bytes = scan->header->pair.count * sizeof *block->contact;
+        return true;
+    case CMG_GAP:
+        scan->compared_bytes = scan->header->template_name.count;
+        if (!grade(scan, block->gap, block->rows * scan->compared_bytes, error))
+            return false;
+        scan->compared = scan->grades;
+        return true;
+    case CMG_NEAR_GAP:
+        return grade(scan, block->near_gap, (size_t)block->near_offset[block->rows], error);
+    default:
+        return true;
+    }
 }
 
-static cmg_moment moment_of(const cmg_scan *scan, int64_t row) {
+static bool read_block(scanner *scan, int64_t first, size_t rows, cmg_error *error) {
+    cmg_tensor source = scan->view->source;
+    uint32_t wanted = CMG_WANT(source) | CMG_WANT(CMG_STATUS) | CMG_WANT(CMG_TIME) |
+                      (source == CMG_NEAR_GAP ? CMG_WANT(CMG_NEAR_PAIR) : 0) |
+                      (source == CMG_TOUCH_MODE ? CMG_WANT(CMG_TOUCH_PAIR) : 0);
+    cmg_stored_rows *block = &scan->block;
+    bool follows = block->time && block->first + (int64_t)block->rows == first;
+    scan->time_before = follows ? block->time[block->rows - 1] : NAN;
+    return cmg_label_file_rows(scan->view->file, wanted, first, rows, block, error) &&
+           prepare_source(scan, error);
+}
+
+static double time_of(const scanner *scan, int64_t row) {
+    const cmg_stored_rows *block = &scan->block;
+    if (!block->time)
+        return NAN;
+    return row < block->first ? scan->time_before : block->time[row - block->first];
+}
+
+static cmg_moment moment_of(const scanner *scan, int64_t row) {
     return (cmg_moment){row - scan->origin, time_of(scan, row)};
 }
 
 /* An episode's last row is taken to last as long as the one before it. */
-static cmg_moment moment_after(const cmg_scan *scan, int64_t last) {
+static cmg_moment moment_after(const scanner *scan, int64_t last) {
     bool is_first = last == scan->header->episode_offset[scan->episode];
     double step = is_first ? NAN : time_of(scan, last) - time_of(scan, last - 1);
     return (cmg_moment){last + 1 - scan->origin, time_of(scan, last) + step};
 }
 
-static const uint64_t *damaged(const cmg_scan *scan, int64_t row, int32_t value, cmg_error *error) {
-    cmg_fail(error,
-             "%s is damaged: row %lld of %s holds %d, which does not fit the file's tables; "
-             "label the dataset again with --force",
-             scan->analysis->file->path, (long long)row, cmg_tensor_name(scan->analysis->source),
-             value);
-    return NULL;
+static void add_contacts(uint64_t *key, const int32_t *contacts, int64_t first, int64_t stop) {
+    for (int64_t i = first; i < stop; i++)
+        if (contacts[i] >= 0)
+            cmg_add_member(key, (size_t)contacts[i]);
 }
 
-static const uint64_t *stored_members(const cmg_scan *scan, int64_t row, int32_t formation,
-                                      cmg_error *error) {
-    const cmg_analysis *analysis = scan->analysis;
-    if (formation < 0 || formation >= analysis->file->tables.formation_count)
-        return damaged(scan, row, formation, error);
-    return analysis->stored_keys + (size_t)formation * scan->segmenter.words;
-}
-
-static const uint64_t *contact_members(cmg_scan *scan, int64_t row, const int32_t *contacts,
-                                       cmg_error *error) {
-    const cmg_label_tables *tables = &scan->analysis->file->tables;
-    memset(scan->key, 0, scan->segmenter.words * sizeof *scan->key);
-    for (size_t pair = 0; pair < scan->header->pair.count; pair++) {
-        int32_t contact = contacts[pair];
-        if (contact == -1)
-            continue;
-        if (contact < 0 || (size_t)contact >= tables->contact_name.count ||
-            (size_t)tables->contact_pair[contact] != pair)
-            return damaged(scan, row, contact, error);
-        cmg_add_member(scan->key, (size_t)contact);
+static void add_near_pairs(scanner *scan, size_t index) {
+    const cmg_stored_rows *block = &scan->block;
+    for (int64_t i = block->near_offset[index]; i < block->near_offset[index + 1]; i++) {
+        size_t pair = (size_t)block->near_pair[i];
+        bool was_on = scan->segmenter.open && cmg_has_member(scan->last_key, pair);
+        if (scan->grades[i] + was_on >= CMG_TURNS_ON)
+            cmg_add_member(scan->key, pair);
     }
-    return scan->key;
+    memcpy(scan->last_key, scan->key, scan->view->words * sizeof *scan->key);
 }
 
-static const uint64_t *gap_members(cmg_scan *scan, const uint8_t *grades) {
-    size_t templates = scan->header->template_name.count;
-    if (!scan->segmenter.open)
-        memset(scan->band, 0, templates);
-    cmg_apply_grades(grades, templates, scan->band);
-    cmg_band_members(scan->analysis, scan->band, scan->key);
-    return scan->key;
+/* A pair has the first of these modes that one of its touches has. */
+static void add_modes(scanner *scan, size_t index) {
+    static const uint8_t ranks[] = {
+        [CMG_SLIDING] = 0, [CMG_ROLLING] = 1, [CMG_STICKING] = 2, [CMG_PARTING] = 3, 4};
+    const cmg_stored_rows *block = &scan->block;
+    int64_t stop = block->touch_offset[index + 1];
+    for (int64_t i = block->touch_offset[index]; i < stop;) {
+        int32_t pair = block->touch_pair[i];
+        size_t mode = CMG_MODE_MEMBERS - 1;
+        for (; i < stop && block->touch_pair[i] == pair; i++)
+            if (block->touch_mode[i] <= CMG_PARTING && ranks[block->touch_mode[i]] < ranks[mode])
+                mode = block->touch_mode[i];
+        cmg_add_member(scan->key, CMG_MODE_MEMBERS * (size_t)pair + mode);
+    }
 }
 
-static const uint64_t *members_of(cmg_scan *scan, int64_t row, const void *values,
-                                  cmg_error *error) {
-    switch (scan->analysis->source) {
+static void work_out_members(scanner *scan, size_t index) {
+    const cmg_stored_rows *block = &scan->block;
+    int64_t pairs = (int64_t)scan->header->pair.count;
+    memset(scan->key, 0, scan->view->words * sizeof *scan->key);
+    switch (scan->view->source) {
     case CMG_GAP:
-        return gap_members(scan, values);
+        if (!scan->segmenter.open)
+            memset(scan->band, 0, scan->compared_bytes);
+        cmg_apply_grades(scan->grades + index * scan->compared_bytes, scan->compared_bytes,
+                         scan->band);
+        cmg_band_members(scan->view, scan->band, scan->key);
+        break;
     case CMG_CONTACT:
-        return contact_members(scan, row, values, error);
+        add_contacts(scan->key, block->contact + (int64_t)index * pairs, 0, pairs);
+        break;
+    case CMG_NEAR_CONTACT:
+        add_contacts(scan->key, block->near_contact, block->near_offset[index],
+                     block->near_offset[index + 1]);
+        break;
+    case CMG_NEAR_GAP:
+        add_near_pairs(scan, index);
+        break;
     default:
-        return stored_members(scan, row, *(const int32_t *)values, error);
+        add_modes(scan, index);
     }
 }
 
-static bool scan_valid_rows(cmg_scan *scan, int64_t row, int64_t stop, cmg_error *error) {
+static const uint64_t *members_of(scanner *scan, size_t index, cmg_error *error) {
+    const cmg_view *view = scan->view;
+    const uint64_t *key = scan->key;
+    if (view->source != CMG_FORMATION) {
+        work_out_members(scan, index);
+    } else if (scan->block.formation[index] >= 0) {
+        key = view->stored_keys + (size_t)scan->block.formation[index] * view->words;
+    } else {
+        cmg_fail(error,
+                 "%s is damaged: row %lld is valid and has no formation; label the dataset again "
+                 "with --force",
+                 view->file->path, (long long)scan->block.first + (long long)index);
+        return NULL;
+    }
+    for (size_t word = 0; scan->mask && word < view->words; word++)
+        scan->key[word] = key[word] & scan->mask[word];
+    return scan->mask ? scan->key : key;
+}
+
+static bool scan_valid_rows(scanner *scan, int64_t row, int64_t stop, cmg_error *error) {
     while (row < stop) {
-        const uint8_t *values =
-            scan->compared + (size_t)(row - scan->block_first) * scan->compared_bytes;
-        int64_t rows =
-            (int64_t)cmg_run_length(scan->isa, values, scan->compared_bytes, (size_t)(stop - row));
-        const uint64_t *key = members_of(scan, row, values, error);
-        if (!key || !cmg_segmenter_feed(&scan->segmenter, scan->episode, moment_of(scan, row), rows,
-                                        key, error))
+        size_t index = (size_t)(row - scan->block.first), rows = 1;
+        if (scan->compared)
+            rows = cmg_run_length(scan->isa, scan->compared + index * scan->compared_bytes,
+                                  scan->compared_bytes, (size_t)(stop - row));
+        const uint64_t *key = members_of(scan, index, error);
+        if (!key || !cmg_segmenter_feed(&scan->segmenter, scan->episode, moment_of(scan, row),
+                                        (int64_t)rows, key, error))
             return false;
-        row += rows;
+        row += (int64_t)rows;
     }
     return true;
 }
 
-static void count_status(cmg_scan *scan, uint8_t status, int64_t row, int64_t rows) {
+static void count_status(scanner *scan, uint8_t status, int64_t row, int64_t rows) {
     cmg_episode_tally *episode = &scan->episodes[scan->episode];
     if (status & CMG_ROW_INVALID) {
         episode->invalid_rows += rows;
@@ -192,9 +219,9 @@ static void count_status(cmg_scan *scan, uint8_t status, int64_t row, int64_t ro
 }
 
 /* Rows of one episode and one block. */
-static bool scan_piece(cmg_scan *scan, int64_t row, int64_t stop, cmg_error *error) {
+static bool scan_piece(scanner *scan, int64_t row, int64_t stop, cmg_error *error) {
     while (row < stop) {
-        const uint8_t *status = scan->status + (row - scan->block_first);
+        const uint8_t *status = scan->block.status + (row - scan->block.first);
         int64_t rows = (int64_t)cmg_run_length(scan->isa, status, 1, (size_t)(stop - row));
         if (scan->episodes)
             count_status(scan, *status, row, rows);
@@ -208,12 +235,20 @@ static bool scan_piece(cmg_scan *scan, int64_t row, int64_t stop, cmg_error *err
     return true;
 }
 
-static bool scan_block(cmg_scan *scan, int64_t block_stop, bool is_last, cmg_error *error) {
+static void enter_episode_of(scanner *scan, int64_t row) {
+    while (scan->header->episode_offset[scan->episode + 1] <= row)
+        scan->episode++;
+    scan->origin = cmg_episode_origin(scan->header, scan->episode);
+    const uint64_t *standing = cmg_standing_members(scan->view, scan->episode);
+    for (size_t word = 0; scan->mask && word < scan->view->words; word++)
+        scan->mask[word] = scan->view->kept_members[word] & ~(standing ? standing[word] : 0);
+}
+
+static bool scan_block(scanner *scan, bool is_last, cmg_error *error) {
     const int64_t *offsets = scan->header->episode_offset;
-    for (int64_t row = scan->block_first; row < block_stop;) {
-        while (offsets[scan->episode + 1] <= row)
-            scan->episode++;
-        scan->origin = cmg_episode_origin(scan->header, scan->episode);
+    int64_t block_stop = scan->block.first + (int64_t)scan->block.rows;
+    for (int64_t row = scan->block.first; row < block_stop;) {
+        enter_episode_of(scan, row);
         bool ends_here = offsets[scan->episode + 1] <= block_stop;
         int64_t stop = ends_here ? offsets[scan->episode + 1] : block_stop;
         if (!scan_piece(scan, row, stop, error))
@@ -226,16 +261,60 @@ static bool scan_block(cmg_scan *scan, int64_t block_stop, bool is_last, cmg_err
     return true;
 }
 
-bool cmg_scan_rows(cmg_scan *scan, int64_t first, int64_t stop, cmg_error *error) {
+static size_t next_run(const cmg_label_header *header, int64_t row, int64_t stop) {
+    size_t rest = cmg_rest_of_block(header, row);
+    return (int64_t)rest < stop - row ? rest : (size_t)(stop - row);
+}
+
+static bool scan_range(scanner *scan, int64_t first, int64_t stop, cmg_error *error) {
     if (first < stop)
-        scan->episode =
-            cmg_episode_of_row(scan->header->episode_offset, scan->analysis->episode_count, first);
-    for (int64_t row = first; row < stop; row += (int64_t)scan->block_rows) {
-        bool is_last = stop - row <= (int64_t)scan->block_rows;
-        size_t rows = is_last ? (size_t)(stop - row) : scan->block_rows;
-        if (!read_block(scan, row, rows, error) ||
-            !scan_block(scan, row + (int64_t)rows, is_last, error))
+        scan->episode = cmg_episode_at(scan->header, first);
+    for (int64_t row = first; row < stop;) {
+        size_t rows = next_run(scan->header, row, stop);
+        if (!read_block(scan, row, rows, error))
+            return false;
+        row += (int64_t)rows;
+        if (!scan_block(scan, row == stop, error))
             return false;
     }
     return true;
+}
+
+bool cmg_scan_rows(const cmg_view *view, int64_t first, int64_t stop, cmg_segment_sink sink,
+                   cmg_error *error) {
+    scanner scan;
+    bool ok = start_scanner(&scan, view, sink, error) && scan_range(&scan, first, stop, error);
+    free_scanner(&scan);
+    return ok;
+}
+
+bool cmg_scan_episodes(const cmg_view *view, cmg_segment_sink sink, cmg_episode_tally *episodes,
+                       cmg_error *error) {
+    const int64_t *offsets = view->header->episode_offset;
+    size_t count = view->header->episode_name.count;
+    scanner scan;
+    bool ok = start_scanner(&scan, view, sink, error);
+    scan.episodes = episodes;
+    for (size_t first = 0, stop = 0; ok && first < count; first = ++stop) {
+        while (stop < count && view->kept_episode[stop])
+            stop++;
+        ok = scan_range(&scan, offsets[first], offsets[stop], error);
+    }
+    free_scanner(&scan);
+    return ok;
+}
+
+bool cmg_visit_rows(const cmg_label_file *file, uint32_t wanted, int64_t first, int64_t stop,
+                    cmg_row_visitor *visit, void *context, cmg_error *error) {
+    cmg_stored_rows run = {0};
+    bool ok = true;
+    for (int64_t row = first; ok && row < stop; row += (int64_t)run.rows) {
+        ok = cmg_label_file_rows(file, wanted | CMG_WANT(CMG_STATUS), row,
+                                 next_run(&file->header, row, stop), &run, error);
+        for (size_t i = 0; ok && i < run.rows; i++)
+            if (!(run.status[i] & CMG_ROW_INVALID))
+                visit(context, &run, i);
+    }
+    cmg_stored_rows_free(&run);
+    return ok;
 }

@@ -41,6 +41,14 @@ bool cmg_page_add(cmg_page *page, json_t *item, cmg_error *error) {
     return true;
 }
 
+void cmg_page_want_episode(cmg_page *page, int64_t episode) {
+    for (int i = 0; i < page->episode_count; i++)
+        if (page->episodes[i] == episode)
+            return;
+    if (page->view->kept_episode[episode] && page->episode_count < CMG_PAGE_EPISODES)
+        page->episodes[page->episode_count++] = episode;
+}
+
 void cmg_json_push(json_t **array, json_t *item) {
     if (json_array_append_new(*array, item) == 0)
         return;
@@ -52,9 +60,19 @@ json_t *cmg_number_json(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+json_t *cmg_numbers_json(const double *values, int count) {
+    json_t *numbers = json_array();
+    for (int i = 0; i < count; i++) {
+        double value = round(values[i] * 1e6) / 1e6;
+        bool is_small_whole = value == 0 || fabs(value) == 1;
+        cmg_json_push(&numbers, is_small_whole ? json_integer((int)value) : cmg_number_json(value));
+    }
+    return numbers;
+}
+
 json_t *cmg_episode_title_json(const cmg_page *page, int64_t episode) {
     cmg_error error;
-    char *title = cmg_episode_title(&page->analysis->file->header, episode, &error);
+    char *title = cmg_episode_title(page->view->header, episode, &error);
     json_t *text = title ? cmg_json_text(title) : NULL;
     free(title);
     return text;

@@ -1,6 +1,12 @@
 #include "io/report/report.h"
 
-#include "io/report/page.h"
+#include <math.h>
+#include <stdlib.h>
+
+#include "io/report/curves.h"
+#include "io/report/pictures.h"
+#include "io/report/stories.h"
+#include "io/report/timelines.h"
 
 enum { MOST_MEMBERS = 100 };
 
@@ -25,22 +31,69 @@ static json_t *json_members(const cmg_strings *names, const uint64_t *key,
     return members;
 }
 
+static void push_option(json_t **words, const char *flag, json_t *value) {
+    cmg_json_push(words, json_string(flag));
+    cmg_json_push(words, value);
+}
+
+static void push_globs(json_t **words, const char *flag, const cmg_globs *globs) {
+    for (int i = 0; i < globs->count; i++)
+        push_option(words, flag, cmg_json_text(globs->items[i]));
+}
+
+/* The options with which show gives a row's formation the number that it has here. */
+static json_t *json_options(const cmg_view *view) {
+    const cmg_view_options *options = &view->options;
+    json_t *words = json_array();
+    bool hides = options->standing == CMG_STANDING_HIDE;
+    if (options->level != CMG_LEVEL_BAND || view->header->has_model)
+        push_option(&words, "--level", json_string(cmg_level_name(options->level)));
+    if (hides != view->header->has_model)
+        push_option(&words, "--standing", json_string(hides ? "hide" : "keep"));
+    if (!isnan(options->epsilon_on))
+        push_option(&words, "--epsilon-on", json_sprintf("%.15g", options->epsilon_on));
+    if (!isnan(options->epsilon_off))
+        push_option(&words, "--epsilon-off", json_sprintf("%.15g", options->epsilon_off));
+    if (options->min_rows > 1)
+        push_option(&words, "--min-rows", json_sprintf("%lld", (long long)options->min_rows));
+    push_globs(&words, "--pair", &options->pairs);
+    push_globs(&words, "--no-pair", &options->no_pairs);
+    push_globs(&words, "--episodes", &options->episodes);
+    return words;
+}
+
 static json_t *json_summary(const cmg_analysis *analysis) {
-    const cmg_label_header *header = &analysis->file->header;
+    const cmg_view *view = &analysis->view;
+    const cmg_label_header *header = view->header;
+    const cmg_thresholds *thresholds = &view->thresholds;
     const cmg_tally *tally = &analysis->tally;
     return json_pack(
-        "{so ss ss so so so so sI sI sI sI sI sI si si sI sI sI sb sb}", "file",
-        cmg_json_text(analysis->file->path), "version", CMG_VERSION, "level",
-        cmg_level_name(analysis->level), "on", cmg_number_json(analysis->thresholds.on), "off",
-        cmg_number_json(analysis->thresholds.off), "pen", cmg_number_json(analysis->thresholds.pen),
-        "maxGap", cmg_number_json(header->max_gap), "minRows", (json_int_t)analysis->min_rows,
-        "rows", (json_int_t)header->row_count, "invalidRows", (json_int_t)analysis->invalid_rows,
-        "deepRows", (json_int_t)analysis->deep_rows, "episodes",
-        (json_int_t)analysis->episode_count, "segments", (json_int_t)tally->segments, "formations",
-        tally->formation_count, "transitions", tally->transition_count, "parts",
-        (json_int_t)header->part_count, "skippedShapes", (json_int_t)header->skipped.count,
-        "validRows", (json_int_t)tally->rows, "hasGaps", header->has[CMG_GAP], "hasTimes",
-        header->has[CMG_TIME]);
+        "{so ss so ss sb so so so sf so sI sI sI sI sI si si sI sI sI sb sb}", "file",
+        cmg_json_text(view->file->path), "version", CMG_VERSION, "options", json_options(view),
+        "level", cmg_level_name(view->options.level), "hidesStanding",
+        view->options.standing == CMG_STANDING_HIDE, "on", cmg_number_json(thresholds->on), "off",
+        cmg_number_json(thresholds->off), "pen", cmg_number_json(thresholds->pen), "deep",
+        cmg_too_deep(thresholds->pen), "maxGap", cmg_number_json(header->max_gap), "minRows",
+        (json_int_t)view->options.min_rows, "rows", (json_int_t)view->row_count, "invalidRows",
+        (json_int_t)analysis->invalid_rows, "episodes", (json_int_t)view->episode_count, "segments",
+        (json_int_t)tally->segments, "formations", tally->formation_count, "transitions",
+        tally->transition_count, "parts", (json_int_t)header->part_count, "skipped",
+        (json_int_t)header->skipped.count, "validRows", (json_int_t)tally->rows, "hasGaps",
+        cmg_label_file_gives(view->file, CMG_NEAR_GAP), "hasTimes", header->has[CMG_TIME]);
+}
+
+static json_t *json_standout(const cmg_page *page, const cmg_standout *standout) {
+    json_t *place = cmg_place_json(page, standout->place);
+    if (standout->kind == CMG_DEEP_OVERLAP)
+        return json_pack("{so sI so sf}", "place", place, "deepRows", (json_int_t)standout->count,
+                         "pair", standout->pair ? cmg_json_text(standout->pair) : json_null(),
+                         "depth", standout->depth);
+    json_t *made = json_members(standout->names, standout->after, standout->before);
+    if (standout->kind == CMG_RARE_FORMATION)
+        return json_pack("{so si so}", "place", place, "formation", standout->to, "members", made);
+    return json_pack("{so si si so so}", "place", place, "from", standout->from, "to", standout->to,
+                     "made", made, "broken",
+                     json_members(standout->names, standout->before, standout->after));
 }
 
 static bool add_summary(cmg_page *page, cmg_error *error) {
@@ -48,16 +101,12 @@ static bool add_summary(cmg_page *page, cmg_error *error) {
     page->budget = CMG_SUMMARY_BYTES;
     if (!cmg_page_add(page, json_summary(page->analysis), error))
         return false;
+    if (page->full)
+        return cmg_fail(error, "the options are too long for a report; give fewer globs");
     cmg_page_open_list(page, "standouts", 0);
-    for (int i = 0; i < page->standout_count; i++) {
-        const cmg_standout *standout = &page->standouts[i];
-        int64_t deep_rows = page->analysis->episodes[standout->place.episode].deep_rows;
-        json_t *item =
-            json_pack("{so si sI}", "place", cmg_place_json(page, standout->place), "formation",
-                      standout->rare_formation, "deepRows", (json_int_t)deep_rows);
-        if (!cmg_page_add(page, item, error))
+    for (int i = 0; i < page->standouts.count; i++)
+        if (!cmg_page_add(page, json_standout(page, &page->standouts.items[i]), error))
             return false;
-    }
     cmg_page_close_list(page);
     return true;
 }
@@ -71,33 +120,52 @@ static bool is_listed(const cmg_page *page, int64_t formation) {
 
 static json_t *json_formation(const cmg_page *page, int64_t id) {
     const cmg_formation_tally *formation = &page->analysis->tally.formations[id];
-    return json_pack("{sI so sI sI sI so sI so sf so}", "id", (json_int_t)id, "members",
-                     json_members(page->analysis->members, formation->key, NULL), "rows",
+    return json_pack("{sI so sI sI sI sI sI so sI so sf so}", "id", (json_int_t)id, "members",
+                     json_members(page->view->members, formation->key, NULL), "rows",
                      (json_int_t)formation->rows, "segments", (json_int_t)formation->segments,
-                     "episodes", (json_int_t)formation->where.episodes, "meanSeconds",
-                     cmg_number_json(cmg_mean_seconds(formation)), "longestRows",
+                     "episodes", (json_int_t)formation->where.episodes, "starts",
+                     (json_int_t)formation->starts, "ends", (json_int_t)formation->ends,
+                     "meanSeconds", cmg_number_json(cmg_mean_seconds(formation)), "longestRows",
                      (json_int_t)formation->longest_rows, "longest",
                      cmg_place_json(page, formation->longest), "meanFirstRow",
                      formation->first_row_sum / (double)formation->where.episodes, "places",
                      json_places(page, &formation->where));
 }
 
-/* The commonest, and then the rare ones that make an episode stand out. */
+static double start_count(const void *formations, int64_t id) {
+    return (double)((const cmg_formation_tally *)formations)[id].starts;
+}
+
+static double end_count(const void *formations, int64_t id) {
+    return (double)((const cmg_formation_tally *)formations)[id].ends;
+}
+
+/* First those of the graph, then those that make an episode stand out, and then the commonest. */
+static int rank_formations(const cmg_page *page, int64_t *ranked) {
+    enum { ENDINGS = 5, IN_GRAPH = 12 };
+    const cmg_tally *tally = &page->analysis->tally;
+    int count = cmg_pick_best(tally->formation_count, start_count, tally->formations, 1, ranked);
+    count += cmg_pick_best(tally->formation_count, end_count, tally->formations, ENDINGS,
+                           ranked + count);
+    count += cmg_commonest_formations(tally, IN_GRAPH, ranked + count);
+    for (int i = 0; i < page->standouts.count; i++) {
+        ranked[count++] = page->standouts.items[i].from;
+        ranked[count++] = page->standouts.items[i].to;
+    }
+    return count + cmg_commonest_formations(tally, CMG_PAGE_FORMATIONS, ranked + count);
+}
+
 static bool add_formations(cmg_page *page, cmg_error *error) {
-    enum { FOR_RARE = CMG_FORMATION_BYTES / 10 };
-    int64_t best[CMG_PAGE_FORMATIONS];
-    int count = cmg_commonest_formations(&page->analysis->tally, CMG_PAGE_FORMATIONS, best);
-    cmg_page_open_list(page, "formations", CMG_FORMATION_BYTES - FOR_RARE);
-    for (int i = 0; i < count + page->standout_count; i++) {
-        int64_t id = i < count ? best[i] : page->standouts[i - count].rare_formation;
-        if (i == count)
-            page->budget += FOR_RARE;
-        if (id < 0 || (i < count && page->full) || is_listed(page, id))
+    int64_t ranked[2 * CMG_PAGE_FORMATIONS];
+    int count = rank_formations(page, ranked);
+    cmg_page_open_list(page, "formations", CMG_FORMATION_BYTES);
+    for (int i = 0; i < count && !page->full && page->items < CMG_PAGE_FORMATIONS; i++) {
+        if (ranked[i] < 0 || is_listed(page, ranked[i]))
             continue;
-        if (!cmg_page_add(page, json_formation(page, id), error))
+        if (!cmg_page_add(page, json_formation(page, ranked[i]), error))
             return false;
         if (!page->full)
-            page->formations[page->formation_count++] = id;
+            page->formations[page->formation_count++] = ranked[i];
     }
     cmg_page_close_list(page);
     return true;
@@ -111,15 +179,14 @@ static double count_if_listed(const void *context, int64_t index) {
 }
 
 static json_t *json_transition(const cmg_page *page, const cmg_transition *transition) {
-    const cmg_analysis *analysis = page->analysis;
-    const uint64_t *before = analysis->tally.formations[transition->from].key;
-    const uint64_t *after = analysis->tally.formations[transition->to].key;
-    return json_pack("{si si sI sI so so so}", "from", transition->from, "to", transition->to,
-                     "count", (json_int_t)transition->count, "episodes",
-                     (json_int_t)transition->where.episodes, "made",
-                     json_members(analysis->members, after, before), "broken",
-                     json_members(analysis->members, before, after), "places",
-                     json_places(page, &transition->where));
+    const cmg_strings *members = page->view->members;
+    const uint64_t *before = page->analysis->tally.formations[transition->from].key;
+    const uint64_t *after = page->analysis->tally.formations[transition->to].key;
+    return json_pack(
+        "{si si sI sI so so so}", "from", transition->from, "to", transition->to, "count",
+        (json_int_t)transition->count, "episodes", (json_int_t)transition->where.episodes, "made",
+        json_members(members, after, before), "broken", json_members(members, before, after),
+        "places", json_places(page, &transition->where));
 }
 
 static bool add_transitions(cmg_page *page, cmg_error *error) {
@@ -136,14 +203,26 @@ static bool add_transitions(cmg_page *page, cmg_error *error) {
     return true;
 }
 
+static bool add_data(cmg_page *page, cmg_stories *stories, cmg_error *error) {
+    cmg_page_want_first_episodes(page);
+    return add_summary(page, error) && cmg_page_add_tasks(page, stories, error) &&
+           add_formations(page, error) && add_transitions(page, error) &&
+           cmg_page_add_timelines(page, error) && cmg_page_add_stories(page, stories, error) &&
+           cmg_page_add_pictures(page, stories, error) && cmg_page_add_curves(page, error);
+}
+
 bool cmg_write_report(const cmg_analysis *analysis, FILE *stream, cmg_error *error) {
-    cmg_page page = {.analysis = analysis, .stream = stream};
-    page.standout_count = cmg_find_standouts(analysis, page.standouts);
+    const cmg_view *view = &analysis->view;
+    cmg_page page = {.analysis = analysis, .view = view, .stream = stream};
+    int64_t min_rows = view->options.min_rows > 1 ? view->options.min_rows : 0;
+    bool has_hand = cmg_labels_have_hand(view->file);
+    cmg_stories *stories = has_hand ? cmg_stories_open(view->file, NULL, min_rows, error) : NULL;
     fputs((const char *)CMG_PAGE_HEAD, stream);
-    bool ok = add_summary(&page, error) && add_formations(&page, error) &&
-              add_transitions(&page, error) && cmg_page_add_pictures(&page, error) &&
-              cmg_page_add_episodes(&page, error);
+    bool ok = (stories || !has_hand) && cmg_find_standouts(analysis, &page.standouts, error) &&
+              add_data(&page, stories, error);
     fprintf(stream, "}%s", (const char *)CMG_PAGE_TAIL);
+    if (stories)
+        cmg_stories_close(stories);
     cmg_bytes_free(&page.text);
     return ok;
 }

@@ -1,44 +1,34 @@
-/* Which episodes the report shows, and their segments. */
-#include <math.h>
-#include <stdlib.h>
+#include "io/report/timelines.h"
 
-#include "io/analysis/scan.h"
-#include "io/report/page.h"
+#include <math.h>
 
 /* A longer timeline is cut short, so that one endless episode leaves room for others. */
 enum { MOST_SEGMENTS = 10000 };
 
-typedef struct {
-    int64_t episodes[CMG_PAGE_EPISODES];
-    int64_t stops[CMG_PAGE_EPISODES]; /* the row of the file at which each timeline ends */
-    int count;
-} episode_list;
+static void want_up_to(cmg_page *page, int count) {
+    int64_t episodes = (int64_t)page->view->header->episode_name.count;
+    for (int64_t i = 0; i < episodes && page->episode_count < count; i++)
+        cmg_page_want_episode(page, i);
+}
 
-static void want(episode_list *list, int64_t episode) {
-    for (int i = 0; i < list->count; i++)
-        if (list->episodes[i] == episode)
-            return;
-    if (list->count < CMG_PAGE_EPISODES)
-        list->episodes[list->count++] = episode;
+void cmg_page_want_first_episodes(cmg_page *page) {
+    enum { FIRST_FEW = 10 };
+    want_up_to(page, FIRST_FEW);
+    for (int i = 0; i < page->standouts.count; i++)
+        cmg_page_want_episode(page, page->standouts.items[i].place.episode);
 }
 
 /* First those that the page links to, then the rest from the start. */
-static void choose_episodes(const cmg_page *page, episode_list *list) {
-    enum { FIRST_FEW = 12 };
-    const cmg_analysis *analysis = page->analysis;
-    const cmg_tally *tally = &analysis->tally;
-    for (int64_t i = 0; i < analysis->episode_count && i < FIRST_FEW; i++)
-        want(list, i);
-    for (int i = 0; i < page->standout_count; i++)
-        want(list, page->standouts[i].place.episode);
+static void want_the_rest(cmg_page *page) {
+    const cmg_tally *tally = &page->analysis->tally;
     for (int i = 0; i < page->formation_count; i++)
-        want(list, tally->formations[page->formations[i]].where.places[0].episode);
+        cmg_page_want_episode(page, tally->formations[page->formations[i]].longest.episode);
+    for (int i = 0; i < page->formation_count; i++)
+        cmg_page_want_episode(page, tally->formations[page->formations[i]].where.places[0].episode);
     for (int i = 0; i < page->transition_count; i++)
-        want(list, tally->transitions[page->transitions[i]].where.places[0].episode);
-    for (int i = 0; i < page->formation_count; i++)
-        want(list, tally->formations[page->formations[i]].longest.episode);
-    for (int64_t i = 0; i < analysis->episode_count && list->count < CMG_PAGE_EPISODES; i++)
-        want(list, i);
+        cmg_page_want_episode(page,
+                              tally->transitions[page->transitions[i]].where.places[0].episode);
+    want_up_to(page, CMG_PAGE_EPISODES);
 }
 
 typedef struct {
@@ -67,14 +57,12 @@ static bool add_segment(void *context, const cmg_segment *segment, cmg_error *er
 
 static bool add_timeline(cmg_page *page, int64_t episode, int64_t *stop, cmg_error *error) {
     const cmg_analysis *analysis = page->analysis;
-    const cmg_label_header *header = &analysis->file->header;
+    const cmg_label_header *header = page->view->header;
     int64_t origin = cmg_episode_origin(header, episode);
     int64_t first = header->episode_offset[episode], end = header->episode_offset[episode + 1];
     timeline line = {analysis, json_array(), .cut = -1};
-    cmg_scan *scan = cmg_scan_new(analysis, (cmg_segment_sink){add_segment, &line}, NULL, error);
-    bool ok = scan && (cmg_scan_rows(scan, first, end, error) || line.cut >= 0);
-    cmg_scan_free(scan);
-    if (!ok) {
+    if (!cmg_scan_rows(page->view, first, end, (cmg_segment_sink){add_segment, &line}, error) &&
+        line.cut < 0) {
         json_decref(line.segments);
         return false;
     }
@@ -87,37 +75,13 @@ static bool add_timeline(cmg_page *page, int64_t episode, int64_t *stop, cmg_err
     return cmg_page_add(page, item, error);
 }
 
-static bool add_timelines(cmg_page *page, episode_list *list, cmg_error *error) {
+bool cmg_page_add_timelines(cmg_page *page, cmg_error *error) {
+    want_the_rest(page);
     cmg_page_open_list(page, "timelines", CMG_TIMELINE_BYTES);
-    for (int i = 0; i < list->count && !page->full; i++)
-        if (!add_timeline(page, list->episodes[i], &list->stops[i], error))
+    for (int i = 0; i < page->episode_count && !page->full; i++)
+        if (!add_timeline(page, page->episodes[i], &page->stops[i], error))
             return false;
-    list->count = page->items;
+    page->episode_count = page->items;
     cmg_page_close_list(page);
     return true;
-}
-
-static bool add_curves(cmg_page *page, const episode_list *list, cmg_error *error) {
-    const cmg_label_header *header = &page->analysis->file->header;
-    cmg_page_open_list(page, "curves", CMG_CURVE_BYTES);
-    for (int i = 0; header->has[CMG_GAP] && i < list->count && !page->full; i++) {
-        int64_t episode = list->episodes[i], first = header->episode_offset[episode];
-        if (first == list->stops[i])
-            continue;
-        json_t *item = cmg_curves_json(page->analysis, episode, first, list->stops[i], error);
-        if (!item || !cmg_page_add(page, item, error))
-            return false;
-    }
-    cmg_page_close_list(page);
-    return true;
-}
-
-bool cmg_page_add_episodes(cmg_page *page, cmg_error *error) {
-    episode_list *list = cmg_allocate(1, sizeof *list, error);
-    if (!list)
-        return false;
-    choose_episodes(page, list);
-    bool ok = add_timelines(page, list, error) && add_curves(page, list, error);
-    free(list);
-    return ok;
 }

@@ -117,3 +117,18 @@ def restless_balls(path, lengths, name="ball"):
     balls = [{"name": f"{name}{i}", "shape": {"type": "sphere", "radius": 0.1}} for i in range(16)]
     scene = {"bodies": [*balls, floor()], "pairs": [[ball["name"], "floor"] for ball in balls]}
     return write_h5(path, {f"run_{i}/pose": part for i, part in enumerate(poses)}, scene)
+
+
+def scripted_balls(path, episodes):
+    """For each episode {ball: script}, where each # of a script is a row on the floor."""
+    names = list(episodes[0])
+    datasets = {}
+    for index, scripts in enumerate(episodes):
+        lifted = np.array([[mark != "#" for mark in scripts[name]] for name in names]).T
+        positions = np.zeros((*lifted.shape, 3))
+        positions[..., 0] = 0.3 * np.arange(len(names))
+        positions[..., 2] = 0.1 + 0.05 * lifted
+        datasets[f"run_{index}/pose"] = upright(positions)
+    balls = [{"name": name, "shape": {"type": "sphere", "radius": 0.1}} for name in names]
+    scene = {"bodies": [*balls, floor()], "pairs": [[name, "floor"] for name in names]}
+    return write_h5(path, datasets, scene)

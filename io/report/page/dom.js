@@ -5,7 +5,7 @@ function fill(node, attributes, children) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
     else node.setAttribute(name, value);
   }
-  node.append(...children.flat(2).filter((child) => child !== null && child !== false));
+  node.append(...children.flat(2).filter((child) => child || child === 0));
   return node;
 }
 
@@ -24,6 +24,38 @@ function byId(id) {
 function put(id, ...children) {
   byId(id).replaceChildren();
   return fill(byId(id), {}, children);
+}
+
+function hint(...children) {
+  return html("p", { class: "hint" }, ...children);
+}
+
+function tableRow(tag, cells) {
+  const shown = cells.filter((cell) => cell !== false);
+  return html(
+    "tr",
+    {},
+    shown.map((cell) => html(tag, {}, cell)),
+  );
+}
+
+function reveal(id) {
+  const box = byId(id).getBoundingClientRect();
+  if (box.bottom < 0 || box.top > window.innerHeight - 120) byId(id).scrollIntoView();
+}
+
+// Drawing replaces elements. The focus goes to the one that takes the focused one's place.
+function keepingFocus(draw) {
+  const focused = document.activeElement;
+  const part = focused.closest("section, aside");
+  const controls = () => [...part.querySelectorAll("button, input, [tabindex]")];
+  const index = part ? controls().indexOf(focused) : -1;
+  draw();
+  if (index < 0 || focused.isConnected) return;
+  const now = controls();
+  const isSame = (control) => control.textContent === focused.textContent;
+  const cost = (control) => Math.abs(now.indexOf(control) - index) + (isSame(control) ? 0 : 1e6);
+  leastBy(now, cost).focus({ preventScroll: true });
 }
 
 function link(onclick, ...children) {
@@ -50,8 +82,8 @@ function countFigure(count, noun) {
   return [whole(count), count === 1 ? noun : `${noun}s`];
 }
 
-function rough(value) {
-  return value.toLocaleString("en-US", { maximumSignificantDigits: 3 }).replace("-", "−");
+function rough(value, digits = 3) {
+  return value.toLocaleString("en-US", { maximumSignificantDigits: digits }).replace("-", "−");
 }
 
 function percent(share) {
@@ -66,10 +98,14 @@ function range(count) {
   return Array.from({ length: count }, (_, index) => index);
 }
 
+function inGroups(values, size) {
+  return range(values.length / size).map((index) => values.slice(size * index, size * (index + 1)));
+}
+
 // The first of the items with the least cost.
 function leastBy(items, cost) {
   const costs = items.map(cost);
-  return items[costs.indexOf(Math.min(...costs))];
+  return items[costs.indexOf(costs.reduce((a, b) => Math.min(a, b), Infinity))];
 }
 
 function groupBy(items, keyOf) {

@@ -1,25 +1,38 @@
 // The formation graph: a card for each formation and an arrow for each transition.
 
-const CARD_LINES = 6;
+const CARD_LINES = 8;
 const SHORT_LINE = 22; // characters that fit the narrowest card
-const GUTTER = [58, 50];
+const CARD_WIDTHS = [140, 340];
+const GUTTER = [50, 46];
 
-// Several templates of one pair share a line: "B:xp yp zn – L:boundary".
+// Several templates of one pair share a line: "B:xp yp zn – L".
 function memberLines(formation) {
   const { contacts, bodies } = formation.picture;
   if (report.summary.level !== "band" || !contacts) return formation.members;
-  const groups = groupBy(contacts, ([a, b]) => `${a} ${b}`);
-  return [...groups.values()].map((group) => {
+  return contacts.map((contact) => {
     const side = (i) => {
-      const features = [...new Set(group.map((contact) => contact[2 + i]))].join(" ");
-      return bodies[group[0][i]].name + (features === "boundary" ? "" : `:${features}`);
+      const features = [...new Set(contact.features.map((pair) => pair[i]))].join(" ");
+      return bodies[contact.bodies[i]].name + (features === "boundary" ? "" : `:${features}`);
     };
     return `${side(0)} – ${side(1)}`;
   });
 }
 
+// Long names of pairs are split: the body that most of them have, and under it its partners.
+function partnerLines(pairs) {
+  if (pairs.length === 0) return [];
+  const names = pairs.flat();
+  const hub = leastBy(names.reverse(), (name) => -names.filter((other) => other === name).length);
+  const partners = pairs.filter((pair) => pair.includes(hub)).flat();
+  return [
+    hub,
+    ...partners.filter((name) => name !== hub).map((name) => `– ${name}`),
+    ...partnerLines(pairs.filter((pair) => !pair.includes(hub))),
+  ];
+}
+
 // When they do not all fit, the members that tell this formation from the others come first.
-function cardLines(formation) {
+function packedLines(formation) {
   const texts = [...memberLines(formation)];
   if (texts.length > CARD_LINES) {
     const others = report.formations.slice(0, 20).flatMap(memberLines);
@@ -32,18 +45,33 @@ function cardLines(formation) {
     if (lines.length > 0 && joined.length <= SHORT_LINE) lines[lines.length - 1] = joined;
     else lines.push(text);
   }
-  if (lines.length === 0) return ["no contact"];
-  if (lines.length <= CARD_LINES) return lines;
-  return [...lines.slice(0, CARD_LINES - 1), "and more"];
+  return lines;
 }
 
-function drawCard(formation, [left, top], [width, height], pictureHeight) {
-  const place = `left:${left}px;top:${top}px;width:${width}px;height:${height}px`;
+function cardLines(formation) {
+  const { contacts, bodies } = formation.picture;
+  const isLong = formation.members.some((name) => name.length > SHORT_LINE);
+  const lines =
+    report.summary.level === "body" && contacts && isLong
+      ? partnerLines(contacts.map((contact) => contact.bodies.map((body) => bodies[body].name)))
+      : packedLines(formation);
+  if (lines.length === 0) return [noContactText()];
+  if (lines.length <= CARD_LINES) return lines;
+  return [...lines.slice(0, CARD_LINES - 1), `and ${lines.length - CARD_LINES + 1} more`];
+}
+
+function endsLine({ starts, ends }) {
+  const tag = (kind, count) =>
+    count > 0 && html("span", { class: `chip ${kind}` }, `${kind} ${whole(count)}×`);
+  return html("span", { class: "ends" }, tag("start", starts), tag("end", ends));
+}
+
+function drawCard(formation, width) {
   const card = html(
     "button",
     {
       class: "node",
-      style: `${place};border-color:${formation.colour}`,
+      style: `width:${width}px;border-color:${formation.colour}`,
       title: formation.members.join("\n"),
       "data-formation": formation.id,
       onclick: () => selectSubject(formation),
@@ -54,7 +82,8 @@ function drawCard(formation, [left, top], [width, height], pictureHeight) {
       html("span", {}, `#${formation.id}`),
       html("span", {}, percent(formation.share)),
     ),
-    pictureOf(formation, width - 4, pictureHeight),
+    endsLine(formation),
+    pictureOf(formation, width - 4, Math.round(0.62 * width)),
     cardLines(formation).map((line) => html("span", { class: "line" }, line)),
   );
   card.subject = formation;
@@ -75,7 +104,7 @@ function roundedPath(points) {
 
 function drawArrow(transition, line, weight, labelled) {
   const points = line.map(([x, y]) => [x, y, 0]);
-  const width = 1 + 3 * Math.sqrt(weight);
+  const width = 1 + 2.2 * Math.sqrt(weight);
   const tip = points.pop();
   const along = unit(minus(tip, points[points.length - 1]));
   const base = minus(tip, times(along, 6 + 1.5 * width));
@@ -83,18 +112,20 @@ function drawArrow(transition, line, weight, labelled) {
   const head = [tip, plus(base, wing), minus(base, wing)].map(([x, y]) => `${x},${y}`).join(" ");
   points.push(base);
   const d = roundedPath(points);
-  const choose = () => selectSubject(transition);
+  const { detour } = transition;
+  const choose = () => (detour ? selectRow(...detour) : selectSubject(transition));
+  const changes = detour ? ["by way of formations that are not shown"] : changesOf(transition);
   const edge = svg(
     "g",
     {
-      class: "edge",
+      class: detour ? "edge detour" : "edge",
       tabindex: 0,
       role: "button",
       "data-transition": `${transition.from} ${transition.to}`,
       onclick: choose,
       onkeydown: (event) => event.key === "Enter" && choose(),
     },
-    svg("title", {}, [`${whole(transition.count)}×`, ...changesOf(transition)].join("\n")),
+    svg("title", {}, [`${whole(transition.count)}×`, ...changes].join("\n")),
     svg("path", { class: "grip", d }),
     svg("path", { class: "stroke", d, "stroke-width": width }),
     svg("polygon", { class: "head", points: head }),
@@ -119,52 +150,65 @@ function changesOf({ made, broken }) {
   return [...made.map((name) => `+ ${name}`), ...broken.map((name) => `− ${name}`)];
 }
 
-function graphNote(formations, transitions) {
+function graphNote(formations, arrows) {
   const { summary } = report;
   const share = formations.reduce((sum, formation) => sum + formation.share, 0);
-  if (formations.length === summary.formations && transitions.length === summary.transitions) {
-    return "Cards give shares of the rows, and arrows how often one formation led to another.";
-  }
+  const direct = arrows.filter(({ detour }) => !detour).length;
+  const reading = "Cards give shares of the rows, and arrows how often one led to another.";
+  if (formations.length === summary.formations && direct === summary.transitions) return reading;
   const advice = summary.level === "body" ? "A higher --min-rows" : "--min-rows or --level body";
   return (
-    `The ${whole(formations.length)} commonest of ${counted(summary.formations, "formation")}, ` +
-    `with ${percent(share)} of the rows, and ${whole(transitions.length)} of ` +
-    `${counted(summary.transitions, "transition")}. ${advice} gives a simpler graph.`
+    `${reading} Shown are ${whole(formations.length)} of ` +
+    `${counted(summary.formations, "formation")}, with ${percent(share)} of the rows, and ` +
+    `${whole(direct)} of ${counted(summary.transitions, "transition")}. ` +
+    `${direct < arrows.length ? "A dashed arrow goes by way of others. " : ""}` +
+    `${advice} gives a simpler graph.`
   );
 }
 
+// Names wrap, so the cards are measured before they are placed.
 function drawGraph() {
-  const formations = report.formations.slice(0, Number(byId("node-count").value));
+  const formations = graphFormations(Number(byId("node-count").value));
   if (formations.length === 0) {
-    put("graph", html("p", { class: "hint" }, "No row is valid."));
+    put("graph", hint("No row is valid."));
     return;
   }
-  const shown = new Set(formations.map((formation) => formation.id));
-  const transitions = report.transitions
-    .filter(({ from, to }) => shown.has(from) && shown.has(to))
-    .slice(0, Math.ceil(2.5 * formations.length));
-
+  const arrows = graphArrows(formations);
   const room = byId("graph").clientWidth - 16;
-  const lines = formations.map(cardLines);
-  const longest = Math.max(...lines.flat().map((line) => line.length));
-  const most = Math.max(Math.floor(room / (clamp(6.2 * longest, 135, 220) + GUTTER[0])), 1);
+  const longest = Math.max(...formations.flatMap(cardLines).map((line) => line.length));
+  const least = clamp(6.2 * longest, CARD_WIDTHS[0], 1.4 * CARD_WIDTHS[0]);
+  const most = Math.max(Math.floor(room / (least + 0.8 * GUTTER[0])), 1);
   const columns = Math.ceil(formations.length / Math.ceil(formations.length / most));
-  const width = Math.floor(Math.min((room + GUTTER[0] / 2) / columns - GUTTER[0], 260));
-  const pictureHeight = Math.round(0.66 * width);
-  const card = [width, pictureHeight + 25 + 14 * Math.max(...lines.map((list) => list.length))];
-  const layout = layOutGraph(formations, transitions, columns, card, GUTTER);
-
-  const arrows = transitions.map((transition, i) => {
-    const weight = transition.count / transitions[0].count;
-    return drawArrow(transition, layout.lines[i], weight, transitions.length <= 24 || weight > 0.1);
-  });
-  put(
-    "graph",
-    svg("svg", { width: layout.size[0], height: layout.size[1] }, arrows.reverse()),
-    formations.map((formation, i) => drawCard(formation, layout.corners[i], card, pictureHeight)),
+  const width = Math.floor(Math.min((room + GUTTER[0] / 2) / columns - GUTTER[0], CARD_WIDTHS[1]));
+  const cards = formations.map((formation) => drawCard(formation, width));
+  put("graph", cards);
+  const height = Math.max(...cards.map((card) => card.offsetHeight));
+  const layout = layOutGraph(formations, arrows, columns, [width, height], GUTTER);
+  layout.corners.forEach(([left, top], i) =>
+    Object.assign(cards[i].style, { left: `${left}px`, top: `${top}px`, height: `${height}px` }),
   );
-  put("graph-note", graphNote(formations, transitions));
+  const highest = Math.max(...arrows.map(({ count }) => count));
+  const edges = arrows.map((arrow, i) => {
+    const weight = arrow.count / highest;
+    return drawArrow(arrow, layout.lines[i], weight, arrows.length <= 24 || weight > 0.1);
+  });
+  const [across, down] = layout.size;
+  byId("graph").prepend(svg("svg", { width: across, height: down }, edges.reverse()));
+  put("graph-note", graphNote(formations, arrows));
   markGraph();
+}
+
+function startGraph() {
+  const all = Math.min(report.formations.length, 60);
+  const counts = [...[6, 12, 20, 36].filter((count) => count < all - 2), all];
+  put(
+    "node-count",
+    counts.map((count) => html("option", { value: count }, counted(count, "formation"))),
+  );
+  byId("node-count").value = all <= 20 ? all : 12;
+  byId("node-count").onchange = drawGraph;
+  byId("node-choice").hidden = counts.length === 1;
+  drawGraph();
 }
 
 function markGraph() {

@@ -14,7 +14,9 @@ function storyOrder(formations, transitions) {
   while (left.size > 0) {
     const last = order[order.length - 1];
     const onward = transitions.find(({ from, to }) => from === last && left.has(to));
-    const earliest = leastBy([...left.values()], (formation) => formation.meanFirstRow);
+    const earliest = leastBy([...left.values()], (formation) =>
+      order.length === 0 ? -formation.starts : formation.meanFirstRow,
+    );
     order.push(onward ? onward.to : earliest.id);
     left.delete(order[order.length - 1]);
   }

@@ -1,84 +1,109 @@
-// What is selected, and what a click does to it.
+// What is selected, and what a click does to it. Every part of the page is drawn from this.
 
 const state = {
-  subject: null, // the formation or transition in the panel
-  filter: null, // the one whose episodes are listed
   timeline: null,
   row: 0,
   zoom: null, // [start, stop] rows
-  page: 0,
+  subject: null, // the formation or transition in the panel
+  picked: false, // the subject was asked for itself, and only its episodes are listed
+  touch: null, // the name of the pair that the picture frames
+  pairs: null, // the names of those that are plotted, once the reader has chosen
 };
 
-function update(changes, parts) {
-  Object.assign(state, changes);
-  for (const draw of parts) draw();
+function draw() {
+  keepingFocus(() => {
+    for (const part of [markGraph, drawStory, drawEpisode, drawTimelines, drawPanel]) part();
+  });
 }
 
-function reveal(id) {
-  const box = byId(id).getBoundingClientRect();
-  if (box.bottom < 120 || box.top > window.innerHeight - 120) byId(id).scrollIntoView();
+// The zoom keeps its width, and moves to hold the row.
+function zoomAround({ timeline, row, zoom }) {
+  if (!zoom || (zoom[0] <= row && row < zoom[1])) return zoom;
+  const width = zoom[1] - zoom[0];
+  const start = clamp(row - Math.floor(width / 2), timeline.start, timeline.stop - width);
+  return [start, start + width];
 }
 
-// Lists the episodes that have it, and opens one at its first rows there.
-function selectSubject(subject) {
-  const candidates = [state.timeline, ...report.timelines].filter(Boolean);
-  const timeline = candidates.find((candidate) => segmentsOf(subject, candidate).length > 0);
-  const place = timeline && { timeline, row: segmentsOf(subject, timeline)[0].start, zoom: null };
-  update({ subject, filter: subject, page: 0, ...place }, [
-    markGraph,
-    drawPanel,
-    drawEpisode,
-    drawTimelines,
-  ]);
+function update(changes, isStep = false) {
+  const moves = changes.timeline && changes.timeline !== state.timeline;
+  Object.assign(state, moves && { zoom: null, pairs: null }, changes);
+  state.zoom = zoomAround(state);
+  if (!isStep) stopPlaying();
+  if (changes.timeline) listOpenEpisode();
+  writeAddress(isStep);
+  draw();
+}
+
+function selectSubject(subject, place = bestOccurrence(subject)) {
+  update({ subject, picked: true, touch: null, ...place });
   reveal("panel");
 }
 
-function selectRow(timeline, row) {
-  const segment = segmentAt(timeline, row);
-  const subject = segment ? report.formationById.get(segment.formation) : state.subject;
-  const zoom = timeline === state.timeline ? state.zoom : null;
-  update({ subject, timeline, row, zoom }, [markGraph, drawPanel, drawEpisode, drawTimelines]);
+// A picked subject stays picked while the row is one of its own.
+function selectRow(timeline, row, isStep = false) {
+  const picked = state.picked && Boolean(runAt(segmentsOf(state.subject, timeline), row));
+  const subject = picked ? state.subject : formationAt({ timeline, row });
+  update({ timeline, row, subject, picked, touch: isStep ? state.touch : null }, isStep);
+}
+
+function zoomTo(zoom) {
+  const row = clamp(state.row, zoom[0], zoom[1] - 1);
+  const moved = { subject: formationAt({ ...state, row }), picked: false, touch: null };
+  update({ zoom, row, ...(row !== state.row && moved) });
 }
 
 function openPlace(timeline, row) {
-  update({ timeline, row, zoom: null }, [drawEpisode, drawTimelines]);
-  reveal("episode-title");
+  selectRow(timeline, row);
+  reveal(hasStories() ? "story-title" : "episode-title");
 }
 
-function offerNodeCounts() {
-  const all = Math.min(report.formations.length, 60);
-  const counts = [...[6, 12, 20, 36].filter((count) => count < all - 2), all];
-  put(
-    "node-count",
-    counts.map((count) => html("option", { value: count }, counted(count, "formation"))),
-  );
-  byId("node-count").value = all <= 20 ? all : 12;
-  byId("node-choice").hidden = counts.length === 1;
+// A story opens at its first event, and anything else in the commonest formation.
+function openingRow(timeline) {
+  const [event] = timeline.story ? timeline.story.events : [];
+  const segments = [...segmentsOf(report.formations[0], timeline), ...timeline.segments];
+  return event ? event.row : [...segments, timeline][0].start;
+}
+
+function openingPlace() {
+  const timeline =
+    report.timelines.find(({ story }) => story && story.events.length > 0) ||
+    report.timelines.find(({ segments }) => segments.length > 0);
+  return { timeline, row: timeline ? openingRow(timeline) : 0 };
+}
+
+function followAddress() {
+  stopPlaying();
+  Object.assign(state, stateAt(location.hash));
+  listOpenEpisode();
+  draw();
+}
+
+function redrawOnResize() {
+  let [width, timer] = [window.innerWidth, null];
+  const redraw = () => {
+    if (width !== window.innerWidth) drawGraph();
+    width = window.innerWidth;
+    draw();
+  };
+  window.onresize = () => {
+    clearTimeout(timer);
+    timer = setTimeout(redraw, 150);
+  };
 }
 
 function start() {
-  state.subject = report.formations[0];
-  state.timeline = report.timelines.find((timeline) => timeline.segments.length > 0);
-  if (state.timeline) {
-    const [segment] = [...segmentsOf(state.subject, state.timeline), ...state.timeline.segments];
-    state.row = segment.start;
+  if (hasStories()) {
+    byId("episode-section").after(byId("graph-section"));
+    drawTasks();
   }
-  offerNodeCounts();
-  drawSummary();
-  byId("node-count").onchange = drawGraph;
-  byId("search").oninput = () => update({ page: 0 }, [drawTimelines]);
-  byId("earlier").onclick = () => update({ page: state.page - 1 }, [drawTimelines]);
-  byId("later").onclick = () => update({ page: state.page + 1 }, [drawTimelines]);
-  byId("zoom-out").onclick = () => update({ zoom: null }, [drawEpisode]);
-
-  let [width, timer] = [window.innerWidth, null];
-  window.onresize = () => {
-    if (width === window.innerWidth) return;
-    width = window.innerWidth;
-    clearTimeout(timer);
-    timer = setTimeout(() => update({}, [drawGraph, drawEpisode]), 150);
-  };
-  update({}, [drawGraph, drawPanel, drawEpisode, drawTimelines]);
+  for (const section of document.querySelectorAll(".of-story")) section.hidden = !hasStories();
+  for (const button of document.querySelectorAll(".zoom-out")) {
+    button.onclick = () => update({ zoom: null });
+  }
+  for (const part of [drawSummary, startGraph, startTimelines, startViewer, startPlayer]) part();
+  window.onpopstate = followAddress;
+  followAddress();
+  redrawOnResize();
 }
 
 document.addEventListener("DOMContentLoaded", start);

@@ -1,4 +1,9 @@
-// The panel beside the graph: the selected formation or transition, and where it occurs.
+// The panel at the side: the selected formation or transition, and where it occurs.
+
+const FACE_NAMES =
+  "xp, xn, yp, yn, zp and zn are a box's faces, on the positive and negative side of its own " +
+  "axes: zn is the underside of an upright box. Two names, as in xp.zn, are the edge between " +
+  "them, and three a vertex. A boundary is a body's whole surface.";
 
 function badge(id) {
   const formation = report.formationById.get(id);
@@ -12,7 +17,11 @@ function chips(names, kind = "", sign = "") {
 }
 
 function memberChips(formation) {
-  return formation.members.length > 0 ? chips(formation.members) : "no contact";
+  return formation.members.length > 0 ? chips(formation.members) : noContactText();
+}
+
+function noContactText() {
+  return report.summary.hidesStanding ? "only standing contacts" : "no contact";
 }
 
 function changeChips({ made, broken }, most = Infinity) {
@@ -61,17 +70,34 @@ function transitionListing(title, transitions, end) {
   return listing(title, items);
 }
 
-function formationPanel(formation, width) {
-  const { picture, id } = formation;
+function segmentStepper(subject) {
+  const all = occurrencesOf(subject);
+  const index = all.findIndex((run) => run.timeline === state.timeline && runAt([run], state.row));
+  if (index < 0) return null;
+  const step = (text, run) => {
+    const onclick = () => run && selectSubject(subject, { timeline: run.timeline, row: run.start });
+    return html("button", { "aria-disabled": !run, onclick }, text);
+  };
+  const longest = all.length > 1 && all[index] === longestOf(all) ? ", the longest" : "";
+  return html(
+    "p",
+    { id: "stepper" },
+    step("Previous", all[index - 1]),
+    ` Segment ${whole(index + 1)} of ${whole(all.length)}${longest}: ${rowsText(all[index])} `,
+    step("Next", all[index + 1]),
+  );
+}
+
+function formationPanel(formation) {
+  const { id } = formation;
   const dwell = [[rough(formation.rows / formation.segments), "dwell rows"]];
   if (formation.meanSeconds !== null) dwell.push([`${rough(formation.meanSeconds)} s`, "dwell"]);
   const longest = `${formation.longest.title}, ${counted(formation.longestRows, "row")}`;
   return [
     html("h2", {}, "Formation ", badge(id)),
-    turnablePictureOf(formation, width, 0.56 * width),
-    !picture.missing && pictureLegend(picture),
-    !picture.missing && html("p", { class: "hint" }, placeLink(picture.place), ". Drag to turn."),
+    segmentStepper(formation),
     html("p", { class: "members" }, memberChips(formation)),
+    ["band", "contact"].includes(report.summary.level) && hint(FACE_NAMES),
     html(
       "dl",
       { class: "figures" },
@@ -99,12 +125,13 @@ function formationPanel(formation, width) {
 
 function transitionPanel(transition, width) {
   const ends = [transition.from, transition.to].map((id) => report.formationById.get(id));
-  const pictures = ends.map((formation) => turnablePictureOf(formation, width / 2, 0.42 * width));
+  const pictures = ends.map((formation) => pictureOf(formation, width / 2, 0.3 * width));
   return [
     html("h2", {}, "Transition ", badge(transition.from), " → ", badge(transition.to)),
-    html("div", { class: "pair" }, pictures),
+    segmentStepper(transition),
     html("h3", {}, "Made and broken"),
     html("p", {}, changeChips(transition)),
+    html("div", { class: "pair" }, pictures),
     html(
       "dl",
       { class: "figures" },
@@ -120,7 +147,8 @@ function transitionPanel(transition, width) {
 
 function drawPanel() {
   const { subject } = state;
-  const width = clamp(byId("panel").clientWidth - 28, 100, 500);
-  if (!subject) put("panel", html("p", { class: "hint" }, "This formation is not in the report."));
-  else put("panel", (isTransition(subject) ? transitionPanel : formationPanel)(subject, width));
+  const width = byId("details").clientWidth;
+  drawViewer();
+  if (!subject) put("details");
+  else put("details", (isTransition(subject) ? transitionPanel : formationPanel)(subject, width));
 }

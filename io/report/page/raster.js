@@ -2,26 +2,36 @@
 
 const BACKGROUND = [247, 249, 251];
 
-// An orthographic view that frames the stage's focus. It gives [x, y, nearness] in pixels.
-function makeCamera(stage, view, width, height) {
+// An orthographic view that frames the focus. `project` gives [x, y, nearness] in pixels, and
+// `toWorld` the step in the world that so many pixels right and down make.
+function makeCamera(focus, view, width, height) {
   const [around, above] = [view.azimuth, view.elevation];
   const level = Math.cos(above);
   const toward = [level * Math.cos(around), level * Math.sin(around), Math.sin(above)];
   const right = [-Math.sin(around), Math.cos(around), 0];
   const up = cross(toward, right);
-  const { centre, radius } = stage.bounds;
   const reach = (axis) =>
-    stage.focus.reduce(
-      (most, p) => Math.max(most, Math.abs(dot(axis, minus(p, centre)))),
-      radius / 2,
+    focus.points.reduce(
+      (most, point) => Math.max(most, Math.abs(dot(axis, minus(point, focus.centre)))),
+      focus.radius / 2,
     );
   const scale = 0.37 * view.zoom * Math.min(width / reach(right), height / reach(up));
+  const centre = plus(focus.centre, view.shift);
   const project = (point) => {
     const from = times(minus(point, centre), scale);
     return [width / 2 + dot(right, from), height / 2 - dot(up, from), dot(toward, from)];
   };
+  const toWorld = ([x, y]) => minus(times(right, x / scale), times(up, y / scale));
   const light = unit(plus(plus(toward, times(up, 0.9)), times(right, -0.45)));
-  return { project, toward, light, width, height };
+  return { project, toWorld, centre, scale, toward, light, width, height };
+}
+
+function facesInView(solid, camera) {
+  if (solid.shape.type === "plane") return [planeFace(solid, camera)];
+  const [x, y] = camera.project(solid.centre);
+  const reach = solid.radius * camera.scale;
+  const outside = x < -reach || y < -reach || x > camera.width + reach || y > camera.height + reach;
+  return outside ? [] : facesOf(solid);
 }
 
 // Where a row of pixels enters and leaves a convex polygon.
@@ -69,10 +79,10 @@ function rasterize(solids, camera) {
     faces: [{ solid: null, colour: BACKGROUND }],
   };
   for (const solid of solids) {
-    for (const { points, normal } of solid.faces) {
+    for (const { points, normal } of facesInView(solid, camera)) {
       if (dot(normal, camera.toward) <= 0) continue;
       const brightness = 0.74 + 0.32 * Math.max(dot(normal, camera.light), 0);
-      layer.faces.push({ solid, normal, colour: times(bodyColour(solid.body), brightness) });
+      layer.faces.push({ solid, normal, colour: times(solid.colour, brightness) });
       fillFace(layer, camera, points.map(camera.project), layer.faces.length - 1);
     }
   }
@@ -92,20 +102,18 @@ function colourAt(layer, pixel, width) {
   return beside || isCrease(layer, pixel, pixel + width) ? times(colour, 0.5) : colour;
 }
 
-function isGround(solid, stage) {
-  const top = stage.bounds.centre[2];
-  return solid.fixed && solid.faces.every(({ points }) => points.every((point) => point[2] < top));
+// Fixed things that lie wholly behind the middle of the picture, or below it.
+function isBackdrop(solid, camera) {
+  const points = facesInView(solid, camera).flatMap((face) => face.points);
+  const isBeyond = (axis) => points.every((point) => dot(axis, minus(point, camera.centre)) < 0);
+  return solid.fixed && (isBeyond([0, 0, 1]) || isBeyond(camera.toward));
 }
 
 // Bodies that touch nothing are seen through, so that they never hide a contact.
-function paintSolids(context, stage, camera) {
-  const isSolid = (solid) =>
-    stage.touching.size === 0 || stage.touching.has(solid.body) || isGround(solid, stage);
-  const solids = rasterize(stage.solids.filter(isSolid), camera);
-  const ghosts = rasterize(
-    stage.solids.filter((solid) => !isSolid(solid)),
-    camera,
-  );
+function paintSolids(context, all, touching, camera) {
+  const isShown = (solid) => (touching.size > 0 ? touching.has(solid.body) : solid.actor);
+  const groups = groupBy(all, (solid) => isShown(solid) || isBackdrop(solid, camera));
+  const [solids, ghosts] = [true, false].map((key) => rasterize(groups.get(key) || [], camera));
   const image = context.createImageData(camera.width, camera.height);
   const bytes = image.data.fill(255);
   for (let pixel = 0; pixel < solids.face.length; pixel++) {

@@ -1,4 +1,4 @@
-// Every shape as the faces of a convex solid in its own frame: { points, normal, name }.
+// Every shape as faces in its own frame, { points, normal }, and as a solid in the world.
 
 const ROUND_STEPS = 24;
 
@@ -10,23 +10,31 @@ function boxFaces(half) {
     return {
       points: [corner(-1, -1), corner(1, -1), corner(1, 1), corner(-1, 1)],
       normal: range(3).map((i) => (i === axis ? sign : 0)),
-      name: "xyz"[axis] + (sign > 0 ? "p" : "n"),
     };
   });
 }
 
-// Turns a profile of [radius, z], from bottom to top, about the z axis.
-function turnedFaces(profile) {
-  const at = ([radius, z], step) => {
+// Three or four corners, anticlockwise as seen from outside.
+function faceThrough(points) {
+  const last = points[points.length - 1];
+  return { points, normal: unit(cross(minus(points[2], points[0]), minus(last, points[1]))) };
+}
+
+// Turns a profile of [radius, z], from bottom to top, about the z axis, and stretches the result.
+function turnedFaces(profile, [x, y, z] = [1, 1, 1]) {
+  const at = ([radius, height], step) => {
     const angle = (2 * Math.PI * step) / ROUND_STEPS;
-    return [radius * Math.cos(angle), radius * Math.sin(angle), z];
+    return [x * radius * Math.cos(angle), y * radius * Math.sin(angle), z * height];
   };
   return profile.slice(1).flatMap((upper, index) =>
     range(ROUND_STEPS).map((step) => {
       const lower = profile[index];
-      const points = [at(lower, step), at(lower, step + 1), at(upper, step + 1), at(upper, step)];
-      const normal = unit(cross(minus(points[2], points[0]), minus(points[3], points[1])));
-      return { points, normal };
+      return faceThrough([
+        at(lower, step),
+        at(lower, step + 1),
+        at(upper, step + 1),
+        at(upper, step),
+      ]);
     }),
   );
 }
@@ -43,7 +51,7 @@ function capsuleProfile(radius, half) {
 
 // A slight fixed jitter gives repeated and coplanar vertices a proper, if thin, hull.
 function jitteredVertices(values) {
-  const given = range(values.length / 3).map((index) => values.slice(3 * index, 3 * index + 3));
+  const given = inGroups(values, 3);
   const size = 1e-4 * (boundsOf(given).radius || 1e-3);
   return range(Math.max(given.length, 4)).map((index) =>
     given[index % given.length].map(
@@ -60,8 +68,7 @@ function hullFaces(values) {
       [b, c],
       [c, a],
     ],
-    points: [points[a], points[b], points[c]],
-    normal: unit(cross(minus(points[b], points[a]), minus(points[c], points[a]))),
+    ...faceThrough([points[a], points[b], points[c]]),
   });
   let faces = [face(0, 1, 2), face(0, 2, 1)];
   for (let index = 3; index < points.length; index++) {
@@ -74,6 +81,22 @@ function hullFaces(values) {
   return faces;
 }
 
+// Two triangles for each cell. `heights` holds the grid's rows, from -y to +y.
+function heightFieldFaces({ size, heights }) {
+  const [rows, columns] = [heights.length - 1, heights[0].length - 1];
+  const at = (row, column) => [
+    size[0] * ((2 * column) / columns - 1),
+    size[1] * ((2 * row) / rows - 1),
+    heights[row][column],
+  ];
+  return range(rows).flatMap((row) =>
+    range(columns).flatMap((column) => [
+      faceThrough([at(row, column), at(row, column + 1), at(row + 1, column + 1)]),
+      faceThrough([at(row, column), at(row + 1, column + 1), at(row + 1, column)]),
+    ]),
+  );
+}
+
 // A plane has no faces of its own: it is given one around whatever the picture shows.
 function localFaces(shape) {
   const [radius, half] = shape.size;
@@ -84,6 +107,8 @@ function localFaces(shape) {
     case "sphere":
     case "capsule":
       return turnedFaces(capsuleProfile(radius, half));
+    case "ellipsoid":
+      return turnedFaces(capsuleProfile(1, 0), shape.size);
     case "cylinder":
       return turnedFaces([
         [0, -half],
@@ -93,45 +118,71 @@ function localFaces(shape) {
       ]);
     case "convex":
       return hullFaces(shape.size);
+    case "height_field":
+      return heightFieldFaces(shape);
     default:
       return [];
   }
 }
 
-// A shape in the world: its faces, the half-spaces that bound it, and a sphere around it.
-function placeShape(shape, body, pose) {
-  shape.faces = shape.faces || localFaces(shape);
+// A hull's faces take long to find, and in a kitchen most are never in view.
+function localBounds(shape) {
+  if (shape.type === "plane") return { centre: [0, 0, 0], radius: Infinity };
+  if (shape.type === "convex") return boundsOf(inGroups(shape.size, 3));
+  return boundsOf(localFaces(shape).flatMap((face) => face.points));
+}
+
+// A shape in the world, with a sphere around it.
+function placeShape(shape, pose, facts) {
+  shape.bounds = shape.bounds || localBounds(shape);
   const toWorld = (point) => moved(pose, moved(shape.offset, point));
   const turn = (vector) => rotated(pose, rotated(shape.offset, vector));
-  const faces = shape.faces.map((face) => ({
-    points: face.points.map(toWorld),
-    normal: turn(face.normal),
-    name: face.name,
-  }));
-  const solid = { shape, body, faces, toWorld, turn };
-  if (shape.type === "plane") {
-    const [centre, normal] = [toWorld([0, 0, 0]), turn([0, 0, 1])];
-    const walls = [{ normal, offset: dot(normal, centre) }];
-    return { ...solid, points: [], walls, centre, radius: Infinity };
+  const { centre, radius } = shape.bounds;
+  return { ...facts, shape, toWorld, turn, centre: toWorld(centre), radius };
+}
+
+function facesOf(solid) {
+  const { shape, toWorld, turn } = solid;
+  shape.faces = shape.faces || localFaces(shape);
+  const place = ({ points, normal }) => ({ points: points.map(toWorld), normal: turn(normal) });
+  solid.faces = solid.faces || shape.faces.map(place);
+  return solid.faces;
+}
+
+function wallThrough(normal, point) {
+  return { normal, offset: dot(normal, point) };
+}
+
+// What lies below one triangle of a height field.
+function prismWalls({ points, normal }, up) {
+  const sides = points.map((point, i) =>
+    wallThrough(unit(cross(minus(points[(i + 1) % 3], point), up)), point),
+  );
+  return [wallThrough(normal, points[0]), ...sides];
+}
+
+// The solid's convex parts near another solid, each as the half-spaces that bound it.
+function convexPieces(solid, near) {
+  const [faces, up] = [facesOf(solid), solid.turn([0, 0, 1])];
+  if (solid.shape.type === "plane") return [[wallThrough(up, solid.centre)]];
+  if (solid.shape.type === "height_field") {
+    const isNear = ({ centre, radius }) => norm(minus(centre, near.centre)) < radius + near.radius;
+    return faces.filter((face) => isNear(boundsOf(face.points))).map((top) => prismWalls(top, up));
   }
   // The walls of its own box keep a flat hull from reaching far sideways when it is grown.
   const points = faces.flatMap((face) => face.points);
   const boxWalls = boxFaces([1, 1, 1]).map((face) => {
-    const normal = turn(face.normal);
+    const normal = solid.turn(face.normal);
     return { normal, offset: Math.max(...points.map((point) => dot(normal, point))) };
   });
-  const walls = faces.map(({ normal, points: [point] }) => ({
-    normal,
-    offset: dot(normal, point),
-  }));
-  return { ...solid, points, walls: [...boxWalls, ...walls], ...boundsOf(points) };
+  return [[...boxWalls, ...faces.map((face) => wallThrough(face.normal, face.points[0]))]];
 }
 
-function planeFace(solid, around) {
+function planeFace(solid, { centre, width, scale }) {
   const normal = solid.turn([0, 0, 1]);
-  const foot = minus(around.centre, times(normal, dot(normal, minus(around.centre, solid.centre))));
+  const foot = minus(centre, times(normal, dot(normal, minus(centre, solid.centre))));
   const points = boxFaces([1, 1, 0])[4].points.map((corner) =>
-    plus(foot, times(solid.turn(corner), 200 * around.radius)),
+    plus(foot, times(solid.turn(corner), (100 * width) / scale)),
   );
   return { points, normal };
 }

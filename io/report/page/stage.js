@@ -1,38 +1,20 @@
 // What a picture shows: the solids, where they touch, the named features and what to frame.
 
-const BODY_COLOURS = [
-  [86, 148, 214],
-  [236, 196, 110],
-  [104, 184, 150],
-  [166, 140, 208],
-  [96, 188, 206],
-  [206, 150, 178],
-  [160, 184, 98],
-  [176, 150, 126],
-];
-const SCENERY_COLOURS = [
-  [222, 226, 231],
-  [190, 201, 214],
-  [226, 219, 206],
-  [168, 177, 190],
-];
-
 // The points of the small solid's surface that lie within `reach` of the large one.
 function nearPoints(small, large, reach) {
   if (norm(minus(small.centre, large.centre)) > small.radius + large.radius + reach) return [];
-  return small.faces.flatMap((face) => {
-    let polygon = face.points;
-    for (let i = 0; i < large.walls.length && polygon.length > 0; i++) {
-      polygon = clipped(polygon, large.walls[i].normal, large.walls[i].offset + reach);
-    }
-    return polygon;
-  });
+  const within = (polygon, { normal, offset }) =>
+    polygon.length > 0 ? clipped(polygon, normal, offset + reach) : polygon;
+  return convexPieces(large, small).flatMap((walls) =>
+    facesOf(small).flatMap((face) => walls.reduce(within, face.points)),
+  );
 }
 
 // Round shapes and large hulls are drawn a little too small, so the reach grows until they meet.
-function patchesBetween(solidsA, solidsB) {
-  const pairs = solidsA.flatMap((a) => solidsB.map((b) => (a.radius < b.radius ? [a, b] : [b, a])));
-  for (let reach = report.summary.on; reach <= 64 * report.summary.off; reach *= 2) {
+function patchesBetween(solidPairs) {
+  const pairs = solidPairs.map(([a, b]) => (a.radius < b.radius ? [a, b] : [b, a]));
+  const least = Math.max(report.summary.on, 1e-4);
+  for (let reach = least; reach <= 64 * Math.max(report.summary.off, least); reach *= 2) {
     const patches = pairs
       .map(([small, large]) => ({ small, large, points: nearPoints(small, large, reach) }))
       .filter((patch) => patch.points.length > 0);
@@ -61,78 +43,89 @@ function featureCorners(solids, feature) {
 }
 
 // Each once, and none that dwarfs the frame: a table's top would tint the whole picture.
-function namedFeatures(picture, solidsOf, bounds) {
-  const named = picture.contacts
-    .filter((contact) => contact.length === 4)
-    .flatMap((contact) => [0, 1].map((side) => [contact[side], contact[2 + side]]));
+function namedFeatures({ contacts }, solidsOf, focus) {
+  const named = contacts.flatMap(({ bodies, features }) =>
+    features.flatMap((pair) => pair.map((feature, side) => [bodies[side], feature])),
+  );
   return [...groupBy(named, String).values()]
     .map(([[body, feature]]) => featureCorners(solidsOf[body], feature))
     .filter((corners) => corners !== null)
-    .filter((corners) => boundsOf(corners).radius < 2 * bounds.radius);
+    .filter((corners) => boundsOf(corners).radius < 2 * focus.radius);
+}
+
+// What a camera frames: some points, and a sphere around them.
+function focusOn(points, leastRadius = 0) {
+  const framed = points.length > 0 ? points : [-1, 1].map((end) => [end, end, end]);
+  const { centre, radius } = boundsOf(framed);
+  return { points: framed, centre, radius: Math.max(radius, leastRadius) };
+}
+
+function pointsOf(solids) {
+  return solids.flatMap(facesOf).flatMap((face) => face.points);
 }
 
 // The smaller body of each contact, and the larger too unless it is scenery such as a table.
-function framedSolids(solids, patches) {
-  const touching = patches.flatMap(({ small, large }) =>
-    large.radius < 12 * small.radius && !large.fixed && large.radius < 0.3 + 2 * small.radius
-      ? [small, large]
-      : [small],
-  );
-  if (touching.length > 0) return touching;
+function framedSolids(solids, touches) {
+  const touching = touches
+    .flatMap(({ patches }) => patches)
+    .flatMap(({ small, large }) =>
+      large.radius < 12 * small.radius && !large.fixed && large.radius < 0.3 + 2 * small.radius
+        ? [small, large]
+        : [small],
+    );
+  if (touching.length > 0) return [...new Set(touching)];
   const finite = solids.filter((solid) => solid.radius < Infinity);
-  const actors = finite.filter((solid) => actorColours().has(solid.body));
+  const actors = finite.filter((solid) => solid.actor);
   const moving = finite.filter((solid) => !solid.fixed);
   const choice = [actors, moving, finite].find((list) => list.length > 0) || [];
   const smallest = Math.min(...choice.map((solid) => solid.radius));
   return choice.filter((solid) => solid.radius <= 12 * smallest);
 }
 
-// Bodies that move and touch something in some picture have a colour, the same in every picture.
-function actorColours() {
-  if (!report.actorColours) {
-    const bodies = report.pictures.flatMap((picture) =>
-      (picture.contacts || [])
-        .flatMap(([a, b]) => [a, b])
-        .filter((body) => !picture.bodies[body].fixed),
-    );
-    const sorted = [...new Set(bodies)].sort((a, b) => a - b);
-    report.actorColours = new Map(
-      sorted.map((body, index) => [body, BODY_COLOURS[index % BODY_COLOURS.length]]),
-    );
-  }
-  return report.actorColours;
+// Stored touches name their shapes. Without them, all shapes of the two bodies are tried.
+function placeTouch({ name, bodies, points }, solidsOf) {
+  const [solidsA, solidsB] = bodies.map((body) => solidsOf[body]);
+  const touch = (a, b) =>
+    points.length === 0 ||
+    points.some(({ shapes }) => shapes[0] === a.shape.name && shapes[1] === b.shape.name);
+  const pairs = solidsA.flatMap((a) => solidsB.filter((b) => touch(a, b)).map((b) => [a, b]));
+  const patches = patchesBetween(pairs);
+  const marks = [...patches.flatMap((patch) => patch.points), ...points.map(({ point }) => point)];
+  const size = Math.min(0.04, ...patches.map(({ small }) => 2 * small.radius));
+  return { name, bodies, points, patches, focus: focusOn(marks, size) };
 }
 
-function bodyColour(body) {
-  return actorColours().get(body) || SCENERY_COLOURS[body % SCENERY_COLOURS.length];
+function placeBodies({ bodies, poses }) {
+  const colours = bodyColours(bodies);
+  const actors = actorsOf(bodies);
+  return bodies.map(({ shapes, fixed }, body) => {
+    const facts = { body, fixed, colour: colours[body], actor: actors.includes(body) };
+    return poses[body] ? shapes.map((shape) => placeShape(shape, poses[body], facts)) : [];
+  });
 }
 
 function buildStage(picture) {
-  const solidsOf = picture.bodies.map(({ shapes, fixed }, body) =>
-    shapes.map((shape) => ({ ...placeShape(shape, body, picture.poses[body]), fixed })),
-  );
+  const solidsOf = placeBodies(picture);
   const solids = solidsOf.flat();
-  const pairs = [...groupBy(picture.contacts, ([a, b]) => `${a} ${b}`).values()];
-  const patches = pairs.flatMap(([[a, b]]) => patchesBetween(solidsOf[a], solidsOf[b]));
-
-  const framed = [...new Set(framedSolids(solids, patches))].flatMap((solid) => solid.points);
-  const focus =
-    framed.length > 0
-      ? framed
-      : [
-          [-1, -1, -1],
-          [1, 1, 1],
-        ];
-  const bounds = boundsOf(focus);
-  for (const solid of solids) {
-    if (solid.shape.type === "plane") solid.faces = [planeFace(solid, bounds)];
-  }
-  const features = namedFeatures(picture, solidsOf, bounds);
-  const touching = new Set(picture.contacts.flatMap(([a, b]) => [a, b]));
-  return { solids, patches, features, focus, bounds, touching };
+  const touches = picture.contacts.map((contact) => placeTouch(contact, solidsOf));
+  const focus = focusOn(pointsOf(framedSolids(solids, touches)));
+  const features = namedFeatures(picture, solidsOf, focus);
+  const touching = new Set(touches.flatMap(({ bodies }) => bodies));
+  return { solids, touches, features, focus, touching };
 }
 
 function stageOf(picture) {
   picture.stage = picture.stage || buildStage(picture);
   return picture.stage;
+}
+
+// All that is touched in the course of a story.
+function storyFocus(timeline) {
+  if (!timeline.focus) {
+    const stages = timeline.frames.map(stageOf);
+    const touched = stages.filter(({ touches }) => touches.length > 0);
+    const framed = touched.length > 0 ? touched : stages;
+    timeline.focus = focusOn(framed.flatMap(({ focus }) => focus.points));
+  }
+  return timeline.focus;
 }

@@ -1,12 +1,19 @@
 // The parts of the page that never change.
 
-function settingsText({ level, on, off, pen, minRows }) {
-  const members = { band: "templates", body: "body pairs", contact: "principal contacts" }[level];
+function settingsText({ level, on, off, pen, minRows, hidesStanding }) {
+  const members = {
+    band: "templates",
+    body: "body pairs",
+    contact: "principal contacts",
+    mode: "body pairs with their modes",
+  }[level];
+  const lowest = pen < Infinity ? `from ${rough(0 - 1000 * pen)} to` : "below";
   return [
     `Formations of ${members}`,
-    `band from ${rough(0 - 1000 * pen)} to ${rough(1000 * on)} mm`,
+    `gaps ${lowest} ${rough(1000 * on)} mm`,
     off > on && `off again at ${rough(1000 * off)} mm`,
     minRows > 1 && `changes that hold for ${minRows} rows`,
+    hidesStanding && "contacts that hold through a whole episode are set aside",
   ]
     .filter(Boolean)
     .join(" · ");
@@ -14,12 +21,6 @@ function settingsText({ level, on, off, pen, minRows }) {
 
 function formationTable() {
   const { hasTimes } = report.summary;
-  const row = (tag, cells) =>
-    html(
-      "tr",
-      {},
-      cells.map((cell) => cell !== false && html(tag, {}, cell)),
-    );
   const heads = [
     "id",
     "share",
@@ -31,7 +32,7 @@ function formationTable() {
     "members",
   ];
   const rows = report.formations.map((formation) =>
-    row("td", [
+    tableRow("td", [
       badge(formation.id),
       percent(formation.share),
       whole(formation.rows),
@@ -42,23 +43,32 @@ function formationTable() {
       memberChips(formation),
     ]),
   );
-  return html("table", {}, row("th", heads), rows);
+  return html("table", {}, tableRow("th", heads), rows);
 }
 
-function standoutItem({ place, formation, deepRows }) {
-  const depth = rough(1000 * report.summary.pen);
-  const reason =
-    formation < 0
-      ? `${counted(deepRows, "row")} with overlap deeper than ${depth} mm`
-      : ["rare formation ", badge(formation)];
-  return html("li", {}, placeLink(place), ": ", reason);
+function standoutReason(standout) {
+  const { formation, members, from, to, deepRows, pair, depth } = standout;
+  if (members) return ["rare formation ", badge(formation), " ", ...chips(members)];
+  if (isTransition(standout)) {
+    return ["rare transition ", badge(from), " → ", badge(to), " ", ...changeChips(standout)];
+  }
+  const limit = rough(1000 * report.summary.deep);
+  const deep = `${counted(deepRows, "row")} with overlap deeper than ${limit} mm`;
+  return pair ? `${deep}; ${pair} reaches ${rough(1000 * depth)} mm` : deep;
+}
+
+function standoutItem(standout) {
+  return html("li", {}, placeLink(standout.place), ": ", standoutReason(standout));
 }
 
 function omissions() {
   const { summary } = report;
   const lacking = (shown, all, what) =>
     shown < all && `${what}: ${whole(all - shown)} of ${whole(all)}.`;
-  const pictures = report.pictures.filter((picture) => !picture.missing).length;
+  const pictures = report.formations.filter(({ picture }) => picture.place).length;
+  const played = report.timelines.filter(({ frames }) => frames.length > 0).length;
+  const summed = report.tasks.slice(1).reduce((sum, { episodes }) => sum + episodes, 0);
+  const unplotted = report.curves.filter(({ leftOut }) => leftOut > 0).length;
   const cut = report.timelines.filter((timeline) => timeline.stop < timeline.end).length;
   const empty = report.timelines.filter((timeline) => timeline.stop === timeline.start).length;
   return [
@@ -68,10 +78,14 @@ function omissions() {
     lacking(report.timelines.length, summary.episodes, "Timelines of episodes"),
     cut > 0 && `The later rows of ${counted(cut, "very long timeline")}.`,
     lacking(report.curves.length + empty, summary.episodes, "Gap curves of episodes"),
+    unplotted > 0 && `The curves of some touching pairs in ${counted(unplotted, "episode")}.`,
+    hasStories() && lacking(report.stories.length, summary.episodes, "Stories of episodes"),
+    report.tasks.length > 1 && lacking(summed, summary.episodes, "Episodes in the sums by task"),
+    hasStories() && lacking(played + empty, summary.episodes, "Pictures of stories"),
     summary.invalidRows > 0 &&
       `${counted(summary.invalidRows, "invalid row")}, blank on the timelines.`,
-    summary.skippedShapes > 0 &&
-      `${counted(summary.skippedShapes, "shape")} that labelling skipped.`,
+    summary.skipped > 0 &&
+      `${counted(summary.skipped, "thing")} that labelling skipped; cmg-batch inspect lists them.`,
     summary.parts > 1 && `The other parts: this label file is one of ${summary.parts}.`,
   ].filter(Boolean);
 }
@@ -79,18 +93,19 @@ function omissions() {
 function drawSummary() {
   const { summary } = report;
   const name = summary.file.split("/").pop();
-  document.title = `${name}: contact formations`;
-  put("title", `Contact formations of ${name}`);
+  document.title = `${name}: contacts`;
+  put("title", `Contacts in ${name}`);
   put("settings", settingsText(summary));
   const totals = ["row", "episode", "formation", "transition", "segment"];
   put("totals", figures(totals.map((noun) => countFigure(summary[`${noun}s`], noun))));
   put("formations", formationTable());
   put("standouts", report.standouts.map(standoutItem));
   if (report.standouts.length === 0) {
-    put("standouts", html("li", { class: "hint" }, "None has a rare formation or deep overlap."));
+    put("standouts", html("li", { class: "hint" }, "None has anything rare, or deep overlap."));
   }
   const missing = omissions();
   byId("partial").hidden = missing.length === 0;
+  byId("partial").onclick = () => byId("left-out").scrollIntoView();
   put(
     "omissions",
     (missing.length > 0 ? missing : ["Nothing."]).map((text) => html("li", {}, text)),

@@ -2,11 +2,12 @@
 #include "io/analysis/exports.h"
 #include "io/files.h"
 #include "io/report/report.h"
+#include "pipeline/commands/analyze/options.h"
 #include "pipeline/commands/analyze/tables.h"
 #include "pipeline/commands/analyze/targets.h"
 #include "pipeline/commands/commands.h"
+#include "pipeline/commands/open_labels.h"
 #include "pipeline/terminal/messages.h"
-#include "pipeline/terminal/table.h"
 
 static bool write_target(const cmg_target *target, const cmg_analysis *analysis, cmg_error *error) {
     if (cmg_is_standard_output(target->path))
@@ -26,19 +27,37 @@ static const cmg_target *on_standard_output(const cmg_target *targets, int count
     return NULL;
 }
 
-static void warn_of_omissions(const cmg_label_file *file) {
+/* With a model, tables and pages are simplified while exports are not, and that takes two. */
+typedef struct {
+    cmg_analysis first, for_script; /* the second only where they differ */
+    bool differ;
+} analyses;
+
+static bool run_analyses(const cmg_arguments *arguments, const cmg_label_file *file, bool is_read,
+                         analyses *both, cmg_error *error) {
+    cmg_view_options options = cmg_view_options_of(arguments);
+    cmg_view_options read = cmg_settle_view_options(options, &file->header, true);
+    cmg_view_options exported = cmg_settle_view_options(options, &file->header, false);
+    bool is_exported = arguments->json || arguments->segments || arguments->dot;
+    both->differ = is_read && is_exported &&
+                   (read.level != exported.level || read.standing != exported.standing);
+    if (!cmg_analyze(file, &options, is_read, &both->first, error) ||
+        (both->differ && !cmg_analyze(file, &options, false, &both->for_script, error)))
+        return false;
+    if (both->differ)
+        cmg_note(
+            "the exports are not simplified for a model, so they number the formations otherwise; "
+            "with --level %s --standing %s the numbers agree",
+            cmg_level_name(read.level), read.standing == CMG_STANDING_HIDE ? "hide" : "keep");
     if (file->header.part_count > 1)
         cmg_warn("%s is one part of %lld, so its first and last episodes may be cut short; merge "
                  "the parts to analyse the whole dataset",
                  file->path, (long long)file->header.part_count);
-    if (file->header.skipped.count > 0)
-        cmg_warn("%s lacks the contacts of %s; cmg-batch inspect lists them and the causes",
-                 file->path,
-                 cmg_counted((int64_t)file->header.skipped.count, "skipped shape").text);
+    return true;
 }
 
-static bool analyze_file(const cmg_arguments *arguments, const cmg_label_file *file,
-                         cmg_analysis *analysis, cmg_error *error) {
+static bool analyze_file(const cmg_arguments *arguments, const cmg_label_file *file, analyses *both,
+                         cmg_error *error) {
     const cmg_target targets[] = {
         {"--segments",
          arguments->segments,
@@ -52,28 +71,30 @@ static bool analyze_file(const cmg_arguments *arguments, const cmg_label_file *f
     if (piped && arguments->json)
         return cmg_fail(error, "--json and %s would both write to standard output; give %s a file",
                         piped->option, piped->option);
-    cmg_analysis_options options = {(cmg_level)(arguments->level ? arguments->level - 1 : 0),
-                                    arguments->input.catalog.epsilon_on, arguments->epsilon_off,
-                                    arguments->min_rows};
+    bool is_report = arguments->command == CMG_REPORT;
+    bool prints_tables = !is_report && !piped && !arguments->json;
     if (!cmg_check_targets(targets, count, file, arguments->force, error) ||
-        !cmg_analyze(file, &options, analysis, error))
+        !run_analyses(arguments, file, is_report || prints_tables, both, error))
         return false;
-    warn_of_omissions(file);
-    for (int i = 0; i < count; i++)
-        if (targets[i].path && !write_target(&targets[i], analysis, error))
+    const cmg_analysis *exported = both->differ ? &both->for_script : &both->first;
+    for (int i = 0; i < count; i++) {
+        bool is_page = targets[i].write == cmg_write_report;
+        if (targets[i].path && !write_target(&targets[i], is_page ? &both->first : exported, error))
             return false;
+    }
     if (arguments->json)
-        return cmg_write_analysis_json(analysis, stdout, error);
-    return piped || arguments->command == CMG_REPORT || cmg_print_analysis(analysis, error);
+        return cmg_write_analysis_json(exported, stdout, error);
+    return !prints_tables || cmg_print_analysis(&both->first, error);
 }
 
 bool cmg_run_analyze(const cmg_arguments *arguments, cmg_error *error) {
-    cmg_label_file *file = cmg_label_file_open(arguments->input.inputs[0], error);
+    cmg_label_file *file = cmg_open_labels(arguments->input.inputs[0], error);
     if (!file)
         return false;
-    cmg_analysis analysis = {0};
-    bool ok = analyze_file(arguments, file, &analysis, error);
-    cmg_analysis_free(&analysis);
+    analyses both = {0};
+    bool ok = analyze_file(arguments, file, &both, error);
+    cmg_analysis_free(&both.first);
+    cmg_analysis_free(&both.for_script);
     cmg_label_file_close(file);
     return ok;
 }

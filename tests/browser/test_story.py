@@ -1,0 +1,65 @@
+"""The story of a recording with a hand, against what the events command tells."""
+
+import csv
+
+from selenium.webdriver import Keys
+from selenium.webdriver.support.wait import WebDriverWait
+
+from harness import cmg
+
+
+def events_in(labels, folder):
+    cmg("events", labels, "--csv", folder / "events.csv")
+    with open(folder / "events.csv", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def test_the_page_opens_on_the_story(page, pick, tmp_path):
+    events = events_in(pick, tmp_path)
+    first = [event for event in events if event["episode"] == events[0]["episode"]]
+    page.open(pick)
+    assert page.is_in_view(page.one("#story .chart")) and page.is_in_view(page.one("#picture"))
+    assert [text.split()[:3] for text in page.texts(".events button")] == [
+        [event["row"], event["event"], event["object"]] for event in first
+    ]
+    grasp, lift = (next(e for e in first if e["event"] == kind) for kind in ("grasp", "lift"))
+    place = [event for event in first if event["event"] == "place"][-1]
+    for row, words in (
+        (0, f"on {lift['other']}"),
+        (int(lift["row"]) + 3, f"held by {grasp['other']}"),
+        (int(place["row"]) + 3, f"on {place['other']}"),
+    ):
+        page.point_at_row(grasp["object"], row).perform()
+        assert words in page.value(grasp["object"])
+    page.saying(".events button", "lift").click()
+    assert page.text("#caption").startswith(f"Row {lift['row']}: lift {lift['object']}")
+    assert "sticking" in page.text("#touches")
+
+
+def test_the_summary_counts_the_events_and_leads_to_a_drop(page, pick, tmp_path):
+    events = events_in(pick, tmp_path)
+    drops = [event for event in events if event["event"] == "drop"]
+    page.open(pick)
+    cells = dict(zip(page.texts("#tasks th"), page.texts("#tasks td")))
+    for kind in ("grasp", "slip", "drop"):
+        count = sum((e["event"], e["object"]) == (kind, cells["object"]) for e in events)
+        assert int(cells[kind]) == count > 0
+    page.all("#tasks td")[list(cells).index("drop")].find_element("tag name", "button").click()
+    assert page.text("#story-title") == f"Story of {drops[0]['episode']}"
+    assert page.text("#caption").startswith(f"Row {drops[0]['row']}: ")
+    assert page.value(drops[0]["object"]).endswith("falling")
+
+
+def test_the_slider_plays_through_the_key_rows(page, pick):
+    page.open(pick)
+    rows = page.run("return keyFrames().map(({place}) => place.row)")
+    assert {int(text) for text in page.texts(".events b")} < set(rows) and rows == sorted(rows)
+    pictures = set()
+    for key, row in ((Keys.HOME, 0), (Keys.END, rows[-1]), (Keys.ARROW_LEFT * 3, rows[-4])):
+        page.one("#slider").send_keys(key)
+        assert page.text("#caption").split(":")[0] == f"Row {row}"
+        pictures.add(page.run("return byId('picture').toDataURL()"))
+    assert len(pictures) == 3
+    page.one("#play").click()
+    WebDriverWait(page.browser, 60).until(lambda _: page.text("#play") == "Play")
+    assert page.text("#caption") == f"Row {rows[-1]}"
