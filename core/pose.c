@@ -80,3 +80,18 @@ bool cmg_row_pose(const cmg_catalog *catalog, const cmg_poses *poses, size_t row
         pose->quaternion[i] = value_at(poses, start + 3 + i);
     return cmg_normalize_pose(pose);
 }
+
+cmg_poses cmg_poses_from(const cmg_poses *poses, size_t row) {
+    size_t size = poses->type == CMG_FLOAT32 ? sizeof(float) : sizeof(double);
+    cmg_poses later = *poses;
+    later.values = (const char *)poses->values + row * poses->row_length * size;
+    return later;
+}
+
+double cmg_row_height(const cmg_catalog *catalog, const cmg_poses *poses, size_t row, int body) {
+    int column = cmg_pose_column(catalog, poses, body);
+    if (column < 0)
+        return catalog->scene->bodies[body].pose.position[2];
+    size_t at = row * poses->row_length + (size_t)column + 2;
+    return poses->type == CMG_FLOAT32 ? ((const float *)poses->values)[at] : ((const double *)poses->values)[at];
+}

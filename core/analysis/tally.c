@@ -26,7 +26,7 @@ static bool note_place(cmg_occurrence *where, const cmg_segment *segment) {
     if (where->episodes > 0 && where->last_episode == segment->episode)
         return false;
     if (where->episodes < CMG_KEPT_PLACES)
-        where->places[where->episodes] = (cmg_place){segment->episode, segment->start.row};
+        where->places[where->episodes] = (cmg_row_place){segment->episode, segment->start.row};
     where->episodes++;
     where->last_episode = segment->episode;
     return true;
@@ -43,7 +43,7 @@ static void count_dwell(cmg_formation_tally *formation, const cmg_segment *segme
     }
     if (rows > formation->longest_rows) {
         formation->longest_rows = rows;
-        formation->longest = (cmg_place){segment->episode, segment->start.row};
+        formation->longest = (cmg_row_place){segment->episode, segment->start.row};
     }
     if (note_place(&formation->where, segment))
         formation->first_row_sum += (double)segment->start.row;

@@ -9,12 +9,12 @@ enum { CMG_KEPT_PLACES = 3 };
 
 typedef struct {
     int64_t episode, row;
-} cmg_place;
+} cmg_row_place;
 
 /* The episodes that something occurs in, with its first row in each of the first few. */
 typedef struct {
     int64_t episodes, last_episode;
-    cmg_place places[CMG_KEPT_PLACES];
+    cmg_row_place places[CMG_KEPT_PLACES];
 } cmg_occurrence;
 
 static inline int cmg_place_count(const cmg_occurrence *where) {
@@ -28,7 +28,7 @@ typedef struct {
     double seconds;         /* of the timed segments */
     int64_t timed_segments; /* those whose times are finite and do not run backwards */
     int64_t longest_rows;
-    cmg_place longest;    /* where its longest segment starts */
+    cmg_row_place longest;    /* where its longest segment starts */
     double first_row_sum; /* over its episodes: how late in them it tends to come */
     cmg_occurrence where;
     int32_t last_exit; /* while counting: the transition that left it last, or -1 */

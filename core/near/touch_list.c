@@ -2,16 +2,10 @@
 #include <stdlib.h>
 
 #include "core/near/near.h"
+#include "core/pose.h"
 #include "core/touch/touch.h"
 
 enum { RUN_ROWS = 1024 };
-
-static cmg_poses poses_from(const cmg_poses *poses, size_t row) {
-    size_t size = poses->type == CMG_FLOAT32 ? sizeof(float) : sizeof(double);
-    cmg_poses later = *poses;
-    later.values = (const char *)poses->values + row * poses->row_length * size;
-    return later;
-}
 
 static cmg_touch touch_at(const cmg_catalog *catalog, const cmg_touches *found, size_t index,
                           cmg_shape_pair shapes) {
@@ -62,7 +56,7 @@ bool cmg_list_touches(const cmg_catalog *catalog, const cmg_poses *poses, size_t
         size_t end = rows - row > RUN_ROWS ? row + RUN_ROWS : rows;
         size_t start = row > 0 && row + 1 == rows ? row - 1 : row;
         size_t count = end + (end < rows) - start;
-        cmg_poses some = poses_from(poses, start);
+        cmg_poses some = cmg_poses_from(poses, start);
         cmg_near near;
         ok = cmg_label_near(catalog, &some, count, CMG_NEAR_SHAPES, scratch, &near, error) &&
              add_run(catalog,

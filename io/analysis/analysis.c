@@ -170,9 +170,6 @@ bool cmg_row_formation(const cmg_analysis *analysis, int64_t row, int32_t *forma
     *formation = search.formation;
     return ok;
 }
-int64_t cmg_episode_origin(const cmg_label_header *header, int64_t episode) {
-    return header->episode_offset[episode] - (episode == 0 ? header->first_episode_row : 0);
-}
 
 char *cmg_episode_title(const cmg_label_header *header, int64_t episode, cmg_error *error) {
     /* A file's episodes lie together, so the first and the last tell whether there are several. */

@@ -10,7 +10,7 @@ static int64_t most_episodes(const cmg_analysis *analysis) {
     return episodes >= 20 ? episodes / 20 : episodes >= 3;
 }
 
-static bool starts_at(const cmg_occurrence *where, cmg_place place) {
+static bool starts_at(const cmg_occurrence *where, cmg_row_place place) {
     for (int i = 0; i < cmg_place_count(where); i++)
         if (where->places[i].episode == place.episode && where->places[i].row == place.row)
             return true;

@@ -8,7 +8,7 @@ typedef enum { CMG_RARE_FORMATION, CMG_RARE_TRANSITION, CMG_DEEP_OVERLAP } cmg_s
 
 typedef struct {
     cmg_standout_kind kind;
-    cmg_place place;
+    cmg_row_place place;
     int64_t count; /* the formation's rows, the transition's times, or the deep rows */
 
     /* Of what is rare. At the band level the keys hold body pairs, which `names` then names. */

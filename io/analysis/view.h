@@ -81,6 +81,5 @@ const uint64_t *cmg_standing_members(const cmg_view *view, int64_t episode);
 /* Fills shown [pairs]: those that are kept, and have no hidden member in the episode. */
 void cmg_shown_pairs(const cmg_view *view, int64_t episode, bool *shown);
 
-int64_t cmg_episode_origin(const cmg_label_header *header, int64_t episode);
 char *cmg_episode_title(const cmg_label_header *header, int64_t episode, cmg_error *error);
 #endif

@@ -12,7 +12,7 @@ typedef struct {
     int32_t *group, *world, *flags;
     cmg_strings files; /* all that are read: the file, and those that it links to */
 
-    hid_t file;
+    cmg_store *store;
     cmg_box_array lower, upper;
 } cmg_box_file;
 

@@ -61,6 +61,9 @@ typedef struct {
     int32_t shard, scene;
 } cmg_episode;
 
+/* The cause that `skipped` gives for a whole shard or episode. */
+#define CMG_HOLDS_NO_DATASETS "(it holds none of the scene's datasets)"
+
 typedef struct cmg_dataset_state cmg_dataset_state;
 
 typedef struct {
@@ -125,7 +128,7 @@ typedef struct {
     double rate;
     /* For each body, the order that its quaternion was stored in; unset where none is read. */
     const cmg_quaternion_order *orders;
-    int64_t episode;
+    int64_t episode, row; /* the run starts at that row of the episode */
     size_t rows, before, after;
     size_t written; /* the run's later rows were never written, and their poses are not finite */
 } cmg_run;

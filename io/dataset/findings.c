@@ -1,6 +1,7 @@
 #include "io/dataset/findings.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -201,7 +201,7 @@ static bool visit(void *context, const cmg_group *group, cmg_walk_step *step, cm
 static bool report_bare(const shard_scan *scan, const char *group, cmg_error *error) {
     cmg_missing missing = {
         CMG_MISSING_POSE,
-        cmg_format(error, "%s%s%s (it holds none of the scene's datasets)", scan->path, group ? ":" : "",
+        cmg_format(error, "%s%s%s " CMG_HOLDS_NO_DATASETS, scan->path, group ? ":" : "",
                    group ? group : ""),
         group ? "leave such episodes out with --episodes, and label them with their own scene"
               : "leave such files out of the inputs, and label them with their own scene"};

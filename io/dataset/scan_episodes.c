@@ -1,4 +1,5 @@
 /* What the scan learns of the arrays in one group, and of the episodes that they hold. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

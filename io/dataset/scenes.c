@@ -1,5 +1,6 @@
 #include "io/dataset/scenes.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "io/recorders/recognise.h"

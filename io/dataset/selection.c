@@ -1,6 +1,7 @@
 #include "io/dataset/selection.h"
 
 #include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

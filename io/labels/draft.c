@@ -2,16 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "io/files.h"
-#include "io/labels/read.h"
 
-bool cmg_draft_init(cmg_draft *draft, const char *output, const cmg_label_header *header,
+bool cmg_draft_init(cmg_draft *draft, const char *output, const cmg_label_header *header, int rank,
                     cmg_error *error) {
     *draft = (cmg_draft){.header = header,
                          .output = output,
@@ -19,12 +16,13 @@ bool cmg_draft_init(cmg_draft *draft, const char *output, const cmg_label_header
                          .undo = cmg_format(error, "%s.partial.undo", output),
                          .spare = cmg_format(error, "%s.partial.new", output),
                          .fd = -1};
-    return draft->path && draft->undo && draft->spare;
+    return draft->path && draft->undo && draft->spare && cmg_spool_init(&draft->spool, draft->path, rank, error);
 }
 
 void cmg_draft_free(cmg_draft *draft) {
     if (draft->path && draft->fd >= 0)
         close(draft->fd);
+    cmg_spool_free(&draft->spool);
     free(draft->path);
     free(draft->undo);
     free(draft->spare);
@@ -53,17 +51,13 @@ bool cmg_is_same_run(const char *path, const cmg_label_header *header, bool *sam
     *same = group >= 0 &&
             holds(group, "fingerprint_low", H5T_NATIVE_UINT64, header->fingerprint.words[0]) &&
             holds(group, "fingerprint_high", H5T_NATIVE_UINT64, header->fingerprint.words[1]) &&
+            holds(group, "assets", H5T_NATIVE_UINT64, header->assets) &&
             holds(group, "block_rows", H5T_NATIVE_INT64, (uint64_t)header->block_rows) &&
             holds(group, "part", H5T_NATIVE_INT64, (uint64_t)header->part) &&
             holds(group, "part_count", H5T_NATIVE_INT64, (uint64_t)header->part_count);
     cmg_h5_close(group);
     cmg_h5_close(file);
     return true;
-}
-
-bool cmg_is_draft_name(const char *path) {
-    const char *ending = strrchr(path, '.');
-    return ending && strcmp(ending, ".partial") == 0;
 }
 
 static bool remove_file(const char *path, cmg_error *error) {
@@ -90,7 +84,7 @@ static bool reserve(const char *path, const char *output, cmg_error *error) {
 }
 
 bool cmg_draft_create(cmg_draft *draft, cmg_scene_texts scenes, cmg_error *error) {
-    bool ok = remove_file(draft->path, error) &&
+    bool ok = remove_file(draft->path, error) && cmg_spool_remove(&draft->spool, error) &&
               cmg_write_header(draft->spare, draft->header, scenes, error) &&
               reserve(draft->spare, draft->output, error) &&
               cmg_publish(draft->spare, draft->path, error);
@@ -99,25 +93,16 @@ bool cmg_draft_create(cmg_draft *draft, cmg_scene_texts scenes, cmg_error *error
     return ok;
 }
 
-bool cmg_draft_add_tables(cmg_draft *draft, const cmg_label_tables *tables,
-                          const uint64_t *formations, cmg_error *error) {
+bool cmg_draft_add_tables(cmg_draft *draft, const cmg_label_header *named, const cmg_label_tables *tables, cmg_final_formations formations, cmg_error *error) {
     cmg_digest seal;
     return cmg_save_undo(draft->fd, draft->path, &draft->layout, draft->spare, draft->undo,
                          error) &&
-           cmg_write_tables(draft->path, draft->header, tables, formations, error) &&
+           cmg_write_tables(draft->path, named, tables, formations, error) &&
            reserve(draft->path, draft->output, error) &&
            cmg_read_layout(draft->path, &draft->layout, error) &&
            cmg_seal_of(draft->fd, draft->path, &draft->layout, &seal, error) &&
            cmg_draft_write(draft, CMG_BULK_SEAL, 0, &seal.words[0], sizeof seal.words[0], error) &&
            cmg_draft_sync(draft, error) && remove_file(draft->undo, error);
-}
-
-bool cmg_draft_read_tables(const cmg_draft *draft, cmg_label_tables *tables, cmg_error *error) {
-    hid_t file = cmg_h5_open(draft->path, error);
-    bool ok = file >= 0 && (cmg_read_tables(file, draft->header, tables, error) ||
-                            cmg_fail_at(error, "%s", draft->path));
-    cmg_h5_close(file);
-    return ok;
 }
 
 static bool write_last_word(const cmg_draft *draft, uint64_t word, cmg_error *error) {
@@ -144,6 +129,7 @@ bool cmg_draft_publish(cmg_draft *draft, cmg_error *error) {
            cmg_seal_of(draft->fd, draft->path, &draft->layout, &seal, error) &&
            cmg_draft_read(draft, CMG_BULK_SEAL, 0, &first, sizeof first, error) &&
            (first == seal.words[0] || fail_damaged(draft, error)) &&
+           cmg_draft_sync(draft, error) && cmg_spool_remove(&draft->spool, error) &&
            write_last_word(draft, seal.words[1], error) && cmg_draft_close(draft, error) &&
            cmg_publish(draft->path, draft->output, error);
 }
@@ -151,6 +137,7 @@ bool cmg_draft_publish(cmg_draft *draft, cmg_error *error) {
 void cmg_draft_discard(const cmg_draft *draft) {
     unlink(draft->path);
     unlink(draft->undo);
+    cmg_spool_remove(&draft->spool, &(cmg_error){0});
 }
 
 bool cmg_draft_open(cmg_draft *draft, cmg_error *error) {
@@ -162,23 +149,20 @@ bool cmg_draft_open(cmg_draft *draft, cmg_error *error) {
     return draft->fd >= 0 || cmg_fail_write(draft->path, errno, error);
 }
 
-/* Linux's NFS client widens a write to the whole page that it has cached, and so would put stale
- * bytes over another node's blocks. Direct I/O goes past that cache, and on NFS needs no alignment.
- */
-bool cmg_draft_share(const cmg_draft *draft, cmg_error *error) {
-    struct statfs disk;
-    if (fstatfs(draft->fd, &disk) != 0 || disk.f_type != NFS_SUPER_MAGIC)
-        return true;
-    return fcntl(draft->fd, F_SETFL, O_DIRECT) == 0 || cmg_fail_write(draft->path, errno, error);
+bool cmg_draft_join(cmg_draft *draft, bool shared, cmg_error *error) {
+    return cmg_draft_open(draft, error) && (!shared || cmg_share_descriptor(draft->fd, draft->path, error)) &&
+           (!cmg_has_lists(draft->header) || cmg_spool_open(&draft->spool, shared, error));
 }
 
 bool cmg_draft_sync(const cmg_draft *draft, cmg_error *error) {
-    return fdatasync(draft->fd) == 0 || cmg_fail_write(draft->path, errno, error);
+    return (draft->spool.fd < 0 || cmg_spool_sync(&draft->spool, error)) &&
+           (fdatasync(draft->fd) == 0 || cmg_fail_write(draft->path, errno, error));
 }
 
 bool cmg_draft_close(cmg_draft *draft, cmg_error *error) {
     int fd = draft->fd;
     draft->fd = -1;
+    cmg_spool_close(&draft->spool);
     return close(fd) == 0 || cmg_fail_write(draft->path, errno, error);
 }
 

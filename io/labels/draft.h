@@ -8,6 +8,7 @@
 #define CMG_IO_LABELS_DRAFT_H
 
 #include "io/labels/layout.h"
+#include "io/labels/spool.h"
 #include "io/labels/write.h"
 
 enum { CMG_MARK_LABELLED = 1, CMG_MARK_LISTED = 2 };
@@ -19,9 +20,10 @@ typedef struct {
     char *spare; /* where either of those two is written before it gets its name */
     cmg_layout layout;
     int fd;
+    cmg_spool spool; /* if the labels have lists */
 } cmg_draft;
 
-bool cmg_draft_init(cmg_draft *draft, const char *output, const cmg_label_header *header,
+bool cmg_draft_init(cmg_draft *draft, const char *output, const cmg_label_header *header, int rank,
                     cmg_error *error);
 void cmg_draft_free(cmg_draft *draft);
 
@@ -29,8 +31,6 @@ void cmg_draft_free(cmg_draft *draft);
  * when a lock or the permissions keep that from being told. */
 bool cmg_is_same_run(const char *path, const cmg_label_header *header, bool *same,
                      cmg_error *error);
-/* Whether the name is one that drafts have. */
-bool cmg_is_draft_name(const char *path);
 
 /* ---- For one process, while the others wait ---- */
 
@@ -38,10 +38,8 @@ bool cmg_is_draft_name(const char *path);
 bool cmg_draft_recover(cmg_draft *draft, cmg_error *error);
 /* Makes the file anew, with its space reserved. */
 bool cmg_draft_create(cmg_draft *draft, cmg_scene_texts scenes, cmg_error *error);
-/* All or nothing, whenever it is killed. Updates the layout. */
-bool cmg_draft_add_tables(cmg_draft *draft, const cmg_label_tables *tables,
-                          const uint64_t *formations, cmg_error *error);
-bool cmg_draft_read_tables(const cmg_draft *draft, cmg_label_tables *tables, cmg_error *error);
+/* All or nothing, whenever it is killed. `named` is the header with a sparse file's names. Updates the layout. */
+bool cmg_draft_add_tables(cmg_draft *draft, const cmg_label_header *named, const cmg_label_tables *tables, cmg_final_formations formations, cmg_error *error);
 /* A run that was killed just before the renaming left it whole, but resuming renumbers it again. */
 bool cmg_draft_unseal(cmg_draft *draft, cmg_error *error);
 /* Once every rank has synced and closed it: completes the seal, and gives it the final name. */
@@ -51,8 +49,8 @@ void cmg_draft_discard(const cmg_draft *draft);
 /* ---- For every rank and thread, once the layout is set ---- */
 
 bool cmg_draft_open(cmg_draft *draft, cmg_error *error);
-/* Call it after opening when other processes write the draft too. */
-bool cmg_draft_share(const cmg_draft *draft, cmg_error *error);
+/* The same with the spool, for writing blocks. With `shared`, other processes do so too. */
+bool cmg_draft_join(cmg_draft *draft, bool shared, cmg_error *error);
 bool cmg_draft_sync(const cmg_draft *draft, cmg_error *error);
 bool cmg_draft_close(cmg_draft *draft, cmg_error *error);
 

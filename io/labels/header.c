@@ -44,8 +44,12 @@ int64_t cmg_episode_at(const cmg_label_header *header, int64_t row) {
     return cmg_episode_of_row(header->episode_offset, (int64_t)header->episode_name.count, row);
 }
 
+int64_t cmg_episode_origin(const cmg_label_header *header, int64_t episode) {
+    return header->episode_offset[episode] - (episode == 0 ? header->first_episode_row : 0);
+}
+
 int64_t cmg_row_in_episode(const cmg_label_header *header, int64_t episode, int64_t row) {
-    return row - header->episode_offset[episode] + (episode == 0 ? header->first_episode_row : 0);
+    return row - cmg_episode_origin(header, episode);
 }
 
 bool cmg_has_lists(const cmg_label_header *header) {

@@ -126,6 +126,8 @@ int64_t cmg_block_at(const cmg_label_header *header, int64_t row);
 size_t cmg_rest_of_block(const cmg_label_header *header, int64_t row);
 
 int64_t cmg_episode_at(const cmg_label_header *header, int64_t row);
+/* The row of the file at which an episode starts; negative if that lies in an earlier part. */
+int64_t cmg_episode_origin(const cmg_label_header *header, int64_t episode);
 /* A row of the file, counted from the start of its episode, which may lie in an earlier part. */
 int64_t cmg_row_in_episode(const cmg_label_header *header, int64_t episode, int64_t row);
 

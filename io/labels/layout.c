@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "io/files.h"
@@ -173,4 +175,14 @@ bool cmg_apply_undo(int fd, const char *path, const char *undo, cmg_error *error
     close(saved);
     return ok && ((ftruncate(fd, piece.offset) == 0 && fsync(fd) == 0) ||
                   cmg_fail_write(path, errno, error));
+}
+
+/* Linux's NFS client widens a write to the whole page that it has cached, and so would put stale
+ * bytes over another node's blocks. Direct I/O goes past that cache, and on NFS needs no alignment.
+ */
+bool cmg_share_descriptor(int fd, const char *path, cmg_error *error) {
+    struct statfs disk;
+    if (fstatfs(fd, &disk) != 0 || disk.f_type != NFS_SUPER_MAGIC)
+        return true;
+    return fcntl(fd, F_SETFL, O_DIRECT) == 0 || cmg_fail_write(path, errno, error);
 }

@@ -36,4 +36,7 @@ bool cmg_save_undo(int fd, const char *path, const cmg_layout *layout, const cha
 /* Puts them back, and syncs. */
 bool cmg_apply_undo(int fd, const char *path, const char *undo, cmg_error *error);
 
+/* For an open file that processes on other nodes write too. */
+bool cmg_share_descriptor(int fd, const char *path, cmg_error *error);
+
 #endif

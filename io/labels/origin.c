@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "io/files.h"
-#include "io/scene/mjcf/mjcf.h"
+#include "io/scene/load.h"
 
 static bool locate_all(const cmg_label_file *file, const cmg_strings *stored, cmg_strings *paths,
                        cmg_error *error) {
@@ -18,6 +18,28 @@ static bool locate_all(const cmg_label_file *file, const cmg_strings *stored, cm
     return ok;
 }
 
+/* Format 1 chose a model's pairs by another rule, skipped what was missing, and took some rows for
+ * the step scene's without being told. */
+static bool recall_format_1(const cmg_label_header *header, cmg_origin *origin, cmg_error *error) {
+    cmg_input *input = &origin->input;
+    input->skip_missing = input->no_batch = true;
+    if (!header->scene_option && !header->has_model)
+        input->scene_text = origin->scene_text;
+    for (size_t i = 0; header->has_model && i < 2 * header->pair.count; i++)
+        if (!cmg_strings_add(&origin->pairs, error, "%s", header->body.items[header->pair_body[i]]))
+            return false;
+    input->catalog.exact_pairs = (const char *const *)origin->pairs.items;
+    input->catalog.exact_pair_count = (int)origin->pairs.count / 2;
+    return true;
+}
+
+static cmg_options catalog_options(const cmg_label_header *header) {
+    return (cmg_options){header->epsilon_on, header->epsilon_pen, header->max_gap, header->min_contact_length,
+                         (const char *const *)header->pair_globs.items, (int)header->pair_globs.count,
+                         .no_pair_globs = (const char *const *)header->no_pair_globs.items,
+                         .no_pair_glob_count = (int)header->no_pair_globs.count};
+}
+
 /* Everything but the dataset itself. */
 static bool recall(const cmg_label_file *file, int64_t episode, cmg_origin *origin,
                    cmg_error *error) {
@@ -25,10 +47,13 @@ static bool recall(const cmg_label_file *file, int64_t episode, cmg_origin *orig
     *origin = (cmg_origin){
         .path = cmg_label_file_locate(file, header->episode_file.items[episode], error),
         .scene_text = cmg_label_file_scene_text(file, header->episode_scene[episode], error)};
-    bool from_file = header->scene_option && strcmp(header->scene_option, "step") != 0;
+    bool from_file = header->scene_option && !cmg_built_in_scene(header->scene_option);
     if (from_file)
         origin->scene_path = cmg_label_file_locate(file, header->scene_option, error);
+    if (header->robot_option)
+        origin->robot = cmg_label_file_locate(file, header->robot_option, error);
     if (!origin->path || !origin->scene_text || (from_file && !origin->scene_path) ||
+        (header->robot_option && !origin->robot) ||
         !locate_all(file, &header->mesh_dirs, &origin->mesh_dirs, error))
         return false;
     origin->input = (cmg_input){
@@ -38,14 +63,19 @@ static bool recall(const cmg_label_file *file, int64_t episode, cmg_origin *orig
         .scene_text = from_file ? origin->scene_text : NULL,
         .dataset = header->dataset_option,
         .only_episode = header->episode_name.items[episode],
+        .batch = header->batch_option,
+        .no_batch = header->no_batch_option,
         .quaternion = (cmg_quaternion_order)header->quaternion_option,
         .mesh_dirs = (const char *const *)origin->mesh_dirs.items,
         .mesh_dir_count = (int)origin->mesh_dirs.count,
-        .catalog = {header->epsilon_on, header->epsilon_pen, header->max_gap,
-                    header->min_contact_length, (const char *const *)header->pair_globs.items,
-                    (int)header->pair_globs.count, .isa = CMG_ISA_BEST},
+        .robot = origin->robot,
+        .rate = header->rate_option,
+        .skip_missing = header->skip_missing_option,
+        .dense = !header->sparse,
+        .sparse = header->sparse,
+        .catalog = catalog_options(header),
     };
-    return true;
+    return header->format_version > 1 || recall_format_1(header, origin, error);
 }
 
 bool cmg_origin_open(const cmg_label_file *file, int64_t episode, cmg_origin *origin,
@@ -67,39 +97,24 @@ void cmg_origin_close(cmg_origin *origin) {
     free(origin->path);
     free(origin->scene_path);
     free(origin->scene_text);
+    free(origin->robot);
+    cmg_strings_free(&origin->pairs);
     cmg_strings_free(&origin->mesh_dirs);
     *origin = (cmg_origin){0};
 }
 
-static cmg_scene *scene_of_model(const cmg_origin *origin, const char *place, cmg_error *error) {
-    char *directory =
-        cmg_path_directory(origin->scene_path ? origin->scene_path : origin->path, error);
-    cmg_mjcf mjcf = {origin->scene_text, place, directory, origin->input.mesh_dirs,
-                     origin->input.mesh_dir_count};
-    cmg_model *model = directory ? cmg_model_load(&mjcf, error) : NULL;
-    cmg_scene *scene = model ? cmg_scene_copy(cmg_model_scene(model), error) : NULL;
-    if (model)
-        cmg_model_free(model);
-    free(directory);
-    return scene;
-}
-
-static cmg_scene *scene_of_json(const char *text, const char *place, cmg_error *error) {
-    cmg_scene_file parsed;
-    if (!cmg_scene_file_parse(text, place, &parsed, error))
-        return NULL;
-    cmg_scene *scene = cmg_scene_copy(parsed.scene, error);
-    cmg_scene_file_free(&parsed);
-    return scene;
-}
-
 cmg_scene *cmg_origin_scene(const cmg_label_file *file, int64_t episode, cmg_error *error) {
     cmg_origin origin;
-    cmg_scene *scene = NULL;
-    if (recall(file, episode, &origin, error))
-        scene = cmg_is_mjcf(origin.scene_text)
-                    ? scene_of_model(&origin, file->path, error)
-                    : scene_of_json(origin.scene_text, file->path, error);
+    char *directory = recall(file, episode, &origin, error)
+                          ? cmg_path_directory(origin.scene_path ? origin.scene_path : origin.path, error)
+                          : NULL;
+    cmg_scene_request request = {origin.scene_text, file->path, directory, origin.input.mesh_dirs,
+                                 origin.input.mesh_dir_count, origin.robot, .skip_missing = true,
+                                 .breadth_first = true, .has_mocap = true};
+    cmg_loaded_scene *loaded = directory ? cmg_load_scene(&request, error) : NULL;
+    cmg_scene *scene = loaded ? cmg_scene_copy(loaded->scene, error) : NULL;
+    cmg_loaded_scene_free(loaded);
+    free(directory);
     cmg_origin_close(&origin);
     return scene;
 }

@@ -9,8 +9,8 @@ typedef struct {
     cmg_dataset *dataset;
     bool changed; /* the file's size or time is not what it was */
     cmg_input input;
-    char *path, *scene_path, *scene_text;
-    cmg_strings mesh_dirs;
+    char *path, *scene_path, *scene_text, *robot;
+    cmg_strings mesh_dirs, pairs;
 } cmg_origin;
 
 /* Fails if the input is gone or cannot be read. The origin must stay where it is until closed. */

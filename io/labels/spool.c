@@ -29,11 +29,16 @@ bool cmg_spool_init(cmg_spool *spool, const char *draft, int rank, cmg_error *er
     return spool->index_path && spool->path;
 }
 
-void cmg_spool_free(cmg_spool *spool) {
+void cmg_spool_close(cmg_spool *spool) {
     if (spool->draft && spool->index_fd >= 0)
         close(spool->index_fd);
     if (spool->draft && spool->fd >= 0)
         close(spool->fd);
+    spool->index_fd = spool->fd = -1;
+}
+
+void cmg_spool_free(cmg_spool *spool) {
+    cmg_spool_close(spool);
     free(spool->index_path);
     free(spool->path);
     *spool = (cmg_spool){0};

@@ -19,7 +19,8 @@ typedef struct {
 } cmg_spool;
 
 bool cmg_spool_init(cmg_spool *spool, const char *draft, int rank, cmg_error *error);
-/* Closes it, if it is open. */
+/* Both close it, if it is open. What was synced is all that counts, so that cannot fail. */
+void cmg_spool_close(cmg_spool *spool);
 void cmg_spool_free(cmg_spool *spool);
 
 /* ---- For one process, while the others wait ---- */

@@ -78,7 +78,7 @@ json_t *cmg_episode_title_json(const cmg_page *page, int64_t episode) {
     return text;
 }
 
-json_t *cmg_place_json(const cmg_page *page, cmg_place place) {
+json_t *cmg_place_json(const cmg_page *page, cmg_row_place place) {
     return json_pack("{sI sI so}", "episode", (json_int_t)place.episode, "row",
                      (json_int_t)place.row, "title", cmg_episode_title_json(page, place.episode));
 }

@@ -62,6 +62,6 @@ json_t *cmg_number_json(double value);
 /* An array of the values, each rounded to a millionth. */
 json_t *cmg_numbers_json(const double *values, int count);
 json_t *cmg_episode_title_json(const cmg_page *page, int64_t episode);
-json_t *cmg_place_json(const cmg_page *page, cmg_place place);
+json_t *cmg_place_json(const cmg_page *page, cmg_row_place place);
 
 #endif

@@ -73,7 +73,7 @@ static const open_episode *find_episode(cmg_posed_rows *rows, int64_t episode) {
 }
 
 /* With only the fixed bodies' poses. */
-static bool start_row(cmg_posed_rows *rows, cmg_place place, const cmg_scene *scene,
+static bool start_row(cmg_posed_rows *rows, cmg_row_place place, const cmg_scene *scene,
                       cmg_posed_row *row, cmg_error *error) {
     if (!cmg_reserve(&rows->poses, &rows->pose_capacity, (size_t)scene->body_count,
                      sizeof *rows->poses, error))
@@ -85,7 +85,7 @@ static bool start_row(cmg_posed_rows *rows, cmg_place place, const cmg_scene *sc
     return true;
 }
 
-bool cmg_pose_from_input(cmg_posed_rows *rows, cmg_place place, cmg_posed_row *row,
+bool cmg_pose_from_input(cmg_posed_rows *rows, cmg_row_place place, cmg_posed_row *row,
                          cmg_error *error) {
     const open_episode *open = find_episode(rows, place.episode);
     if (!open->reader) {
@@ -107,7 +107,7 @@ bool cmg_pose_from_example(cmg_posed_rows *rows, int64_t example, cmg_posed_row 
     const cmg_label_header *header = &rows->file->header;
     const cmg_label_tables *tables = &rows->file->tables;
     int64_t episode = cmg_episode_at(header, tables->example_row[example]);
-    cmg_place place = {episode, cmg_row_in_episode(header, episode, tables->example_row[example])};
+    cmg_row_place place = {episode, cmg_row_in_episode(header, episode, tables->example_row[example])};
     cmg_scene_free(rows->stored_scene);
     rows->stored_scene = cmg_origin_scene(rows->file, episode, error);
     if (!rows->stored_scene || !start_row(rows, place, rows->stored_scene, row, error))

@@ -11,7 +11,7 @@ enum { MOST_TASKS = 200 };
 /* Some episodes, summed. */
 typedef struct {
     cmg_event_totals totals;
-    cmg_place (*first)[CMG_EVENT_KINDS]; /* [members]: each kind's first event, if it has one */
+    cmg_row_place (*first)[CMG_EVENT_KINDS]; /* [members]: each kind's first event, if it has one */
 } task;
 
 static bool start_task(task *sum, const cmg_cast *cast, cmg_error *error) {
@@ -37,7 +37,7 @@ static bool add_to_task(const cmg_page *page, task *sum, int64_t episode, const 
         const cmg_event *event = &story->events[i];
         if (sum->totals.of[event->object].events[event->kind] == 0)
             sum->first[event->object][event->kind] =
-                (cmg_place){episode, row_of(page, episode, event->row)};
+                (cmg_row_place){episode, row_of(page, episode, event->row)};
     }
     return cmg_event_totals_add(&sum->totals, story, error);
 }

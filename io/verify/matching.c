@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "io/analysis/analysis.h"
-#include "io/dataset/shards.h"
 #include "io/files.h"
 
 static bool has_same_templates(const cmg_label_header *header, const cmg_catalog *catalog) {
@@ -12,6 +10,14 @@ static bool has_same_templates(const cmg_label_header *header, const cmg_catalog
     for (int id = 0; same && id < catalog->template_count; id++)
         same = strcmp(cmg_template_name(catalog, id), header->template_name.items[id]) == 0;
     return same;
+}
+
+/* The file also lists what other episodes' scenes lacked, and the episodes that were skipped whole. */
+static bool has_same_shapes(const cmg_label_header *header, const cmg_dataset *dataset) {
+    size_t count = 0;
+    for (size_t i = 0; i < header->skipped.count; i++)
+        count += !strstr(header->skipped.items[i], CMG_HOLDS_NO_DATASETS);
+    return header->scene_count == 1 ? dataset->skipped.count == count : dataset->skipped.count <= count;
 }
 
 /* Only the shard's stamp is stored. A linked file or a mesh is judged by the labels' own time. */
@@ -41,10 +47,10 @@ bool cmg_open_matching_origin(const cmg_label_file *file, int64_t episode, cmg_o
     if (dataset->row_count <
         header->episode_offset[episode + 1] - cmg_episode_origin(header, episode))
         ok = cmg_fail(error, "%s has lost rows since it was labelled", origin->path);
-    else if (!has_same_templates(header, dataset->catalog))
+    else if (!header->sparse && !has_same_templates(header, dataset->catalog))
         ok = cmg_fail(error, "%s no longer gives the same templates; its scene or meshes changed",
                       origin->path);
-    else if (dataset->skipped.count != header->skipped.count)
+    else if (!has_same_shapes(header, dataset))
         ok = cmg_fail(error, "%s no longer gives the same shapes; its meshes came or went",
                       origin->path);
     if (!ok)

@@ -29,7 +29,7 @@ bool cmg_looks_like_labels(const char *path) {
 
 bool cmg_find_unmarked_block(const cmg_label_file *file, int64_t *block, cmg_error *error) {
     const char *path = file->path;
-    int done = CMG_MARK_LABELLED | (file->header.has[CMG_CANDIDATE_PAIR] ? CMG_MARK_LISTED : 0);
+    int done = CMG_MARK_LABELLED | (cmg_has_lists(&file->header) ? CMG_MARK_LISTED : 0);
     cmg_layout layout;
     int fd = cmg_read_layout(path, &layout, error) ? cmg_open_for_reading(path, error) : -1;
     if (fd < 0)

@@ -76,7 +76,7 @@ static bool begin(progress *work, const cmg_rewrite *rewrite, cmg_error *error) 
     work->original = cmg_h5_open(shard->real_path, error);
     if (work->original < 0)
         return false;
-    cmg_limit_metadata_cache(work->original);
+    cmg_h5_limit_cache(work->original);
     return check_stamp(work, error) && rewrite->check(rewrite, work->original, error);
 }
 
@@ -115,7 +115,7 @@ static bool edit_copy(const progress *work, int64_t new_time, cmg_error *error) 
     hid_t file = H5Fopen(work->replacement.copy, H5F_ACC_RDWR, access);
     cmg_h5_close(access);
     if (file >= 0)
-        cmg_limit_metadata_cache(file);
+        cmg_h5_limit_cache(file);
     bool ok = file >= 0 && rewrite->edit(rewrite, file, error) &&
               cmg_put_receipt(file, rewrite->shard->stamp, new_time);
     ok = file >= 0 && H5Fclose(file) >= 0 && ok;

@@ -1,7 +1,8 @@
 #include "pipeline/job/census.h"
 
 #include <stdlib.h>
-#include <string.h>
+
+#include "io/labels/name_tables.h"
 
 bool cmg_census_init(cmg_census *census, const cmg_label_header *header, cmg_error *error) {
     *census = (cmg_census){.pair_count = header->pair.count};
@@ -16,6 +17,7 @@ void cmg_census_free(cmg_census *census) {
     cmg_formations_free(&census->formations);
     cmg_formations_free(&census->contacts);
     cmg_examples_free(&census->examples);
+    cmg_names_free(&census->names);
 }
 
 static void note_invalid(cmg_flaws *flaws, int64_t row) {
@@ -28,7 +30,8 @@ static void note_invalid(cmg_flaws *flaws, int64_t row) {
     }
 }
 
-static void count_flaws(cmg_flaws *flaws, const uint8_t *status, int64_t row, size_t count) {
+void cmg_count_flaws(cmg_census *census, const uint8_t *status, int64_t row, size_t count) {
+    cmg_flaws *flaws = &census->flaws;
     int64_t invalid = 0, too_deep = 0;
     for (size_t i = 0; i < count; i++) {
         invalid += (status[i] & CMG_ROW_INVALID) != 0;
@@ -56,15 +59,15 @@ static bool add_contacts(cmg_census *census, const int32_t *codes, size_t count,
     return true;
 }
 
-bool cmg_census_add(cmg_census *census, const cmg_rows *rows, int64_t row, size_t count,
-                    int32_t *ids, uint64_t *states, cmg_error *error) {
-    count_flaws(&census->flaws, rows->labels.status, row, count);
-    return cmg_formations_add_rows(&census->formations, rows->labels.band, rows->labels.status,
-                                   count, ids, states, error) &&
-           (!rows->contact || add_contacts(census, rows->contact, count, states, error));
+bool cmg_census_add(cmg_census *census, cmg_stored_rows *rows, size_t first, uint64_t *states,
+                    cmg_error *error) {
+    size_t count = rows->rows - first;
+    return cmg_formations_add_rows(&census->formations, rows->band + first * census->formations.members,
+                                   rows->status + first, count, rows->formation + first, states, error) &&
+           (!rows->contact || add_contacts(census, rows->contact + first * census->pair_count, count, states, error));
 }
 
-/* A census as it travels: this, and then its formations, contacts and examples. */
+/* A census as it travels: this, and then its formations, contacts, examples and names. */
 typedef struct {
     size_t formations, contacts, examples;
     cmg_flaws flaws;
@@ -93,7 +96,7 @@ static bool take_in(cmg_census *census, const parcel *other, const void *formati
 bool cmg_census_merge(cmg_census *census, const cmg_census *other, cmg_error *error) {
     parcel sizes = parcel_of(other);
     return take_in(census, &sizes, other->formations.entries, other->contacts.entries,
-                   other->examples.records, error);
+                   other->examples.records, error) && cmg_names_merge(&census->names, &other->names, error);
 }
 
 static bool pack(const cmg_census *census, cmg_bytes *bytes, cmg_error *error) {
@@ -105,7 +108,7 @@ static bool pack(const cmg_census *census, cmg_bytes *bytes, cmg_error *error) {
            cmg_bytes_add(bytes, census->contacts.entries,
                          entry_bytes(&census->contacts, sizes.contacts), error) &&
            cmg_bytes_add(bytes, census->examples.records,
-                         sizes.examples * census->examples.record_bytes, error);
+                         sizes.examples * census->examples.record_bytes, error) && cmg_names_pack(&census->names, bytes, error);
 }
 
 /* Rank 0 never sends, so it keeps no packed copy. */
@@ -115,8 +118,12 @@ static bool fold(void *context, cmg_bytes *mine, const cmg_bytes *other, cmg_err
     const char *formations = other->data + sizeof *sizes;
     const char *contacts = formations + entry_bytes(&census->formations, sizes->formations);
     const char *examples = contacts + entry_bytes(&census->contacts, sizes->contacts);
-    return take_in(census, sizes, formations, contacts, examples, error) &&
-           (mine->size == 0 || pack(census, mine, error));
+    cmg_names names = {0};
+    bool ok = take_in(census, sizes, formations, contacts, examples, error) &&
+              cmg_names_unpack(&names, examples + sizes->examples * census->examples.record_bytes, error) &&
+              cmg_names_merge(&census->names, &names, error);
+    cmg_names_free(&names);
+    return ok && (mine->size == 0 || pack(census, mine, error));
 }
 
 bool cmg_census_gather(cmg_census *census, const cmg_team *team, cmg_error *error) {
@@ -139,43 +146,16 @@ bool cmg_census_formations(const cmg_census *census, cmg_bytes *entries, cmg_err
     return ok;
 }
 
-typedef struct {
-    int32_t pair, code;
-    char name[CMG_CONTACT_NAME_BYTES];
-} named_contact;
-
-static int by_pair_and_name(const void *left, const void *right) {
-    const named_contact *a = left, *b = right;
-    if (a->pair != b->pair)
-        return a->pair < b->pair ? -1 : 1;
-    int order = strcmp(a->name, b->name);
-    return order ? order : a->code - b->code;
-}
-
 bool cmg_census_contacts(const cmg_census *census, const cmg_label_header *header,
                          cmg_label_tables *tables, cmg_error *error) {
     size_t count = (size_t)census->contacts.count;
-    named_contact *contacts = cmg_allocate(count, sizeof *contacts, error);
-    tables->contact_pair = cmg_allocate(count, sizeof(int32_t), error);
-    tables->contact_code = cmg_allocate(count, sizeof(int32_t), error);
-    bool ok = contacts && tables->contact_pair && tables->contact_code;
-    for (size_t i = 0; ok && i < count; i++) {
+    int32_t *keys = cmg_allocate(count, sizeof(int32_t[2]), error);
+    for (size_t i = 0; keys && i < count; i++) {
         uint64_t key = *cmg_formation_key(&census->contacts, (int32_t)i);
-        contacts[i].pair = (int32_t)(key / CMG_CONTACT_CODES);
-        contacts[i].code = (int32_t)(key % CMG_CONTACT_CODES);
-        const int32_t *bodies = &header->pair_body[2 * (size_t)contacts[i].pair];
-        cmg_contact_name(header->body.items[bodies[0]], header->body.items[bodies[1]],
-                         contacts[i].code, contacts[i].name);
+        keys[2 * i] = (int32_t)(key / CMG_CONTACT_CODES);
+        keys[2 * i + 1] = (int32_t)(key % CMG_CONTACT_CODES);
     }
-    if (ok)
-        qsort(contacts, count, sizeof *contacts, by_pair_and_name);
-    for (size_t i = 0; ok && i < count; i++) {
-        tables->contact_pair[i] = contacts[i].pair;
-        tables->contact_code[i] = contacts[i].code;
-        ok =
-            cmg_strings_add(&tables->contact_name, error, "%s", contacts[i].name) &&
-            cmg_strings_add(&tables->contact_type, error, "%s", cmg_contact_type(contacts[i].code));
-    }
-    free(contacts);
+    bool ok = keys && cmg_tabulate_contacts(keys, count, header, tables, error);
+    free(keys);
     return ok;
 }

@@ -18,8 +18,9 @@ typedef struct {
     cmg_formations formations;
     cmg_formations contacts; /* only as a set of cmg_contact_key */
     cmg_examples examples;
-    cmg_flaws flaws;
     size_t pair_count;
+    cmg_names names; /* in a sparse run, in place of all those */
+    cmg_flaws flaws;
 } cmg_census;
 
 static inline uint64_t cmg_contact_key(size_t pair, int32_t code) {
@@ -29,10 +30,11 @@ static inline uint64_t cmg_contact_key(size_t pair, int32_t code) {
 bool cmg_census_init(cmg_census *census, const cmg_label_header *header, cmg_error *error);
 void cmg_census_free(cmg_census *census);
 
-/* Counts rows from `row` on. Fills in ids [count] in this census's own numbering, and states
- * [count] for cmg_examples_offer. */
-bool cmg_census_add(cmg_census *census, const cmg_rows *rows, int64_t row, size_t count,
-                    int32_t *ids, uint64_t *states, cmg_error *error);
+void cmg_count_flaws(cmg_census *census, const uint8_t *status, int64_t row, size_t count);
+/* Counts dense rows from `first` on. Gives them formations in this census's own numbering, and fills
+ * in their states for cmg_examples_offer. */
+bool cmg_census_add(cmg_census *census, cmg_stored_rows *rows, size_t first, uint64_t *states,
+                    cmg_error *error);
 
 /* Adds another thread's findings. The ids that the census has given out stay valid. */
 bool cmg_census_merge(cmg_census *census, const cmg_census *other, cmg_error *error);

@@ -1,21 +1,12 @@
 /* Deciding what to do about an output: leave it, resume it, start it or refuse. */
 #include "io/files.h"
-#include "pipeline/job/job.h"
+#include "pipeline/job/estimate.h"
+#include "pipeline/mpi/signals.h"
 #include "pipeline/terminal/messages.h"
 
 static bool check_name(const cmg_job *job, const char *path, bool replace, cmg_error *error) {
     return cmg_check_output(path, (const char *const *)job->inputs->items, job->inputs->count,
                             replace, error);
-}
-
-static void note_size(const cmg_label_header *header) {
-    const double very_large = 5e9;
-    double bytes = cmg_label_bytes(header);
-    if (bytes >= very_large)
-        cmg_note("the labels will take %s%s; %s--pair keeps fewer pairs, and --episodes fewer rows",
-                 cmg_size_text(bytes).text,
-                 header->has[CMG_CANDIDATE_PAIR] ? " and 8 B for each candidate" : "",
-                 header->has[CMG_GAP] ? "--no-gap saves up to four fifths, " : "");
 }
 
 static bool find_or_make_draft(cmg_job *job, cmg_error *error) {
@@ -25,19 +16,22 @@ static bool find_or_make_draft(cmg_job *job, cmg_error *error) {
         !check_name(job, draft->spare, true, error) || !cmg_draft_recover(draft, error) ||
         !cmg_is_same_run(draft->path, job->header, &same, error))
         return false;
-    if (!same) {
-        if (cmg_path_exists(draft->path) && !job->force)
-            return cmg_fail(
-                error,
-                "%s is an unfinished run whose inputs or settings differ from these, or "
-                "whose inputs have changed since; add --force to start afresh, or "
-                "choose another output",
-                draft->path);
-        note_size(job->header);
-        if (!cmg_draft_create(draft, job->source->scenes, error))
-            return false;
-    }
-    return cmg_read_layout(draft->path, &draft->layout, error) && cmg_draft_unseal(draft, error);
+    if (!same && cmg_path_exists(draft->path) && !job->force)
+        return cmg_fail(error,
+                        "%s is an unfinished run whose inputs, settings or build of cmg-batch differ "
+                        "from these, or whose inputs have changed since; add --force to start "
+                        "afresh, or choose another output",
+                        draft->path);
+    if (same && !cmg_read_layout(draft->path, &draft->layout, error))
+        return false;
+    /* A draft that was moved without its spool has lost its blocks' lists. */
+    bool has_lists = cmg_has_lists(job->header);
+    if ((!same || (has_lists && !draft->layout.has_tables && !cmg_spool_exists(&draft->spool))) &&
+        !(cmg_note_size(job, error) && cmg_draft_create(draft, job->source->scenes, error) &&
+          cmg_read_layout(draft->path, &draft->layout, error)))
+        return false;
+    return cmg_draft_unseal(draft, error) &&
+           (!has_lists || cmg_spool_prepare(&draft->spool, cmg_block_count(job->header), job->team->size, error));
 }
 
 static bool look_for_labels(cmg_job *job, cmg_error *error) {
@@ -76,6 +70,18 @@ static bool decide(cmg_job *job, cmg_error *error) {
     return find_or_make_draft(job, error);
 }
 
+/* Labels are up to date only if they are still what was written. Each rank reads a share. */
+static bool check_finished(const cmg_job *job, cmg_error *error) {
+    const cmg_team *team = job->team;
+    cmg_label_file *file = cmg_label_file_open(job->output, error);
+    bool ok = file && (team->rank != 0 || cmg_label_file_check_tables(file, error));
+    int64_t blocks = file ? cmg_block_count(&file->header) : 0, end = cmg_share_start(blocks, team->rank + 1, team->size);
+    for (int64_t block = cmg_share_start(blocks, team->rank, team->size); ok && block < end; block++)
+        ok = cmg_may_go_on(error) && cmg_label_file_check_block(file, block, error);
+    cmg_label_file_close(file);
+    return cmg_all_ok(team, ok, error);
+}
+
 bool cmg_job_read_marks(cmg_job *job, cmg_error *error) {
     size_t count = (size_t)cmg_block_count(job->header);
     job->marks.size = count;
@@ -94,16 +100,15 @@ int64_t cmg_job_marked_rows(const cmg_job *job) {
 bool cmg_job_claim(cmg_job *job, cmg_error *error) {
     const cmg_team *team = job->team;
     bool leads = team->rank == 0;
-    bool ok = cmg_draft_init(&job->draft, job->output, job->header, error) &&
+    bool ok = cmg_draft_init(&job->draft, job->output, job->header, team->rank, error) &&
               (!leads || decide(job, error));
     if (!cmg_all_ok(team, ok, error))
         return false;
     cmg_broadcast(team, &job->up_to_date, sizeof job->up_to_date);
     if (job->up_to_date)
-        return true;
+        return check_finished(job, error);
     cmg_broadcast(team, &job->draft.layout, sizeof job->draft.layout);
-    ok = cmg_draft_open(&job->draft, error) &&
-         (team->size == 1 || cmg_draft_share(&job->draft, error)) &&
+    ok = cmg_draft_join(&job->draft, team->size > 1, error) &&
          (leads ? cmg_job_read_marks(job, error) : cmg_lock_join(&job->lock, job->output, error));
     if (!cmg_all_ok(team, ok, error) || !cmg_broadcast_bytes(team, &job->marks, error))
         return false;

@@ -6,7 +6,8 @@
 #include <sys/stat.h>
 
 #include "io/files.h"
-#include "pipeline/mpi/share_out.h"
+#include "io/scene/step.h"
+#include "io/versions.h"
 
 /* ---- The name ---- */
 
@@ -17,7 +18,7 @@ static char *stem_of(const char *input, cmg_error *error) {
     struct stat status;
     if (stat(input, &status) != 0 || !S_ISDIR(status.st_mode)) {
         char *ending = strrchr(stem, '.');
-        if (ending && (strcasecmp(ending, ".h5") == 0 || strcasecmp(ending, ".hdf5") == 0))
+        if (ending && (strcasecmp(ending, ".h5") == 0 || strcasecmp(ending, ".hdf5") == 0 || strcasecmp(ending, ".npz") == 0))
             *ending = '\0';
         return stem;
     }
@@ -88,14 +89,21 @@ static bool add_catalog(const cmg_catalog *catalog, cmg_label_header *header, cm
     const cmg_scene *scene = catalog->scene;
     header->template_pair = cmg_allocate((size_t)catalog->template_count, sizeof(int32_t), error);
     header->pair_body = cmg_allocate((size_t)catalog->pair_count, sizeof(int32_t[2]), error);
-    bool ok = header->template_pair && header->pair_body;
+    header->shape_body = cmg_allocate((size_t)scene->shape_count, sizeof(int32_t), error);
+    bool ok = header->template_pair && header->pair_body && header->shape_body;
     for (int pair = 0; ok && pair < catalog->pair_count; pair++)
         ok = add_templates(catalog, pair, header, error);
-    for (int body = 0; ok && body < scene->body_count; body++)
-        ok = cmg_strings_add(&header->body, error, "%s", scene->bodies[body].name);
-    for (int i = 0; ok && header->has[CMG_CANDIDATE_PAIR] && i < scene->shape_count; i++)
-        ok = cmg_strings_add(&header->shape, error, "%s:%s",
-                             scene->bodies[catalog->shapes[i].body].name, scene->shapes[i].name);
+    for (int i = 0; ok && i < scene->body_count; i++) {
+        const cmg_body *body = &scene->bodies[i];
+        ok = cmg_strings_add(&header->body, error, "%s", body->name) &&
+             cmg_strings_add(&header->body_hand, error, "%s", body->hand ? body->hand : "") &&
+             cmg_strings_add(&header->body_object, error, "%s", body->object ? body->object : "");
+    }
+    for (int i = 0; ok && cmg_has_lists(header) && i < scene->shape_count; i++) {
+        header->shape_body[i] = catalog->shapes[i].body;
+        ok = cmg_strings_add(&header->shape, error, "%s:%s", scene->bodies[header->shape_body[i]].name,
+                             scene->shapes[i].name);
+    }
     return ok;
 }
 
@@ -105,7 +113,8 @@ static bool add_catalog(const cmg_catalog *catalog, cmg_label_header *header, cm
 static int64_t choose_block_rows(const cmg_catalog *catalog, int64_t total_rows) {
     enum { MOST = 16384, SMALL = 64, FEWEST = 16, BYTES = 5 << 19, EFFORT = 1 << 23, SLOW = 64 };
     int64_t row_bytes = 5 * (int64_t)catalog->template_count + 4 * (int64_t)catalog->pair_count;
-    int64_t effort = 0;
+    /* Without listed pairs, each shape is taken to be near a few others. */
+    int64_t effort = catalog->sparse ? 16 * (int64_t)catalog->scene->shape_count : 0;
     for (int i = 0; i < catalog->shape_pair_count; i++) {
         const cmg_shape *shapes = catalog->scene->shapes;
         cmg_shape_pair pair = catalog->shape_pairs[i];
@@ -129,16 +138,11 @@ static char *stored_path(const char *directory, const char *path, cmg_error *err
     return stored;
 }
 
-/* An empty episode goes with the part that has the row after it, or else with the last. */
 static bool add_episodes(const cmg_dataset *dataset, const char *directory,
                          cmg_label_header *header, cmg_error *error) {
     const int64_t *offset = dataset->episode_offset;
-    int64_t start = header->first_row, stop = start + header->row_count, first = 0;
-    while (first < dataset->episode_count && offset[first] < start && offset[first + 1] <= start)
-        first++;
-    int64_t end = header->part + 1 >= header->part_count ? dataset->episode_count : first;
-    while (end < dataset->episode_count && offset[end] < stop)
-        end++;
+    int64_t start = dataset->first_row, stop = dataset->end_row;
+    int64_t first = dataset->first_episode, end = dataset->end_episode;
     size_t count = (size_t)(end - first);
     header->first_episode = first;
     header->first_episode_row = start - offset[first];
@@ -174,12 +178,17 @@ static bool copy_text(const char *text, char **copy, cmg_error *error) {
 static bool add_options(const cmg_input *input, const char *directory, cmg_label_header *header,
                         cmg_error *error) {
     header->quaternion_option = input->quaternion;
-    bool ok = copy_text(input->dataset, &header->dataset_option, error);
-    if (input->scene && strcmp(input->scene, "step") != 0) {
+    header->rate_option = input->rate;
+    header->batch_option = input->batch;
+    header->no_batch_option = input->no_batch;
+    header->skip_missing_option = input->skip_missing;
+    header->robot_option = input->robot ? stored_path(directory, input->robot, error) : NULL;
+    bool ok = (!input->robot || header->robot_option) && copy_text(input->dataset, &header->dataset_option, error);
+    if (input->scene && !cmg_built_in_scene(input->scene)) {
         char *path = stored_path(directory, input->scene, error);
         /* The prefix tells a file named step from the built-in scene. */
         header->scene_option =
-            path ? cmg_format(error, "%s%s", strcmp(path, "step") == 0 ? "./" : "", path) : NULL;
+            path ? cmg_format(error, "%s%s", cmg_built_in_scene(path) ? "./" : "", path) : NULL;
         free(path);
         ok = ok && header->scene_option;
     } else {
@@ -192,66 +201,87 @@ static bool add_options(const cmg_input *input, const char *directory, cmg_label
     }
     for (int i = 0; ok && i < input->catalog.pair_glob_count; i++)
         ok = cmg_strings_add(&header->pair_globs, error, "%s", input->catalog.pair_globs[i]);
+    for (int i = 0; ok && i < input->catalog.no_pair_glob_count; i++)
+        ok = cmg_strings_add(&header->no_pair_globs, error, "%s", input->catalog.no_pair_globs[i]);
     return ok;
 }
 
 /* An HDF5 attribute has room for about 4,000 strings. */
-static bool add_skipped(const cmg_strings *skipped, cmg_label_header *header, cmg_error *error) {
+bool cmg_list_skipped(cmg_label_header *header, const char *line, cmg_error *error) {
     enum { MOST = 3000 };
-    bool ok = true;
-    for (size_t i = 0; ok && i < skipped->count && i < MOST; i++)
-        ok = cmg_strings_add(&header->skipped, error, "%s", skipped->items[i]);
-    return ok && (skipped->count <= MOST ||
-                  cmg_strings_add(&header->skipped, error, "and %zu more", skipped->count - MOST));
+    cmg_strings *skipped = &header->skipped;
+    return skipped->count > MOST || cmg_strings_find(skipped, line) >= 0 ||
+           cmg_strings_add(skipped, error, "%s", skipped->count < MOST ? line : "and more");
+}
+
+static void digest_list(cmg_digest *digest, const cmg_strings *list) {
+    for (size_t i = 0; i < list->count; i++)
+        cmg_digest_add_text(digest, list->items[i]);
+    cmg_digest_add_text(digest, NULL);
 }
 
 static cmg_digest fingerprint_of(const cmg_arguments *arguments, const cmg_dataset *dataset,
                                  const cmg_label_header *header) {
     cmg_digest digest = dataset->fingerprint;
-    const double lengths[] = {header->epsilon_on, header->epsilon_pen, header->max_gap,
-                              header->min_contact_length};
-    cmg_digest_add(&digest, lengths, sizeof lengths);
+    const double numbers[] = {header->epsilon_on, header->epsilon_pen, header->max_gap,
+                              header->min_contact_length, header->slip};
+    cmg_digest_add(&digest, numbers, sizeof numbers);
     cmg_digest_add(&digest, header->has, sizeof header->has);
     cmg_digest_add(&digest, &arguments->input.strict, sizeof(bool));
-    cmg_digest_add_text(&digest, header->version);
-    for (size_t i = 0; i < header->template_name.count; i++)
-        cmg_digest_add_text(&digest, header->template_name.items[i]);
+    cmg_digest_add(&digest, &header->build, sizeof header->build);
+    digest_list(&digest, &header->template_name);
+    if (header->sparse) {
+        digest_list(&digest, &header->pair_globs);
+        digest_list(&digest, &header->no_pair_globs);
+    }
     return digest;
+}
+
+static void choose_tensors(const cmg_arguments *arguments, const cmg_dataset *dataset, bool *has) {
+    bool touches = arguments->touches || (dataset->has_model && !arguments->no_touches);
+    for (cmg_tensor tensor = 0; tensor < CMG_TENSOR_COUNT; tensor++) {
+        cmg_list list = cmg_list_of(tensor);
+        has[tensor] = !(CMG_TENSORS[tensor].needs & (dataset->sparse ? CMG_IF_DENSE : CMG_IF_SPARSE)) &&
+                      (list != CMG_LIST_CANDIDATES || arguments->candidates) &&
+                      (touches || (list != CMG_LIST_TOUCHES && list != CMG_LIST_HEIGHTS));
+    }
+    has[CMG_TIME] = dataset->has_time;
+    has[dataset->sparse ? CMG_NEAR_GAP : CMG_GAP] = !arguments->no_gap;
+    has[dataset->sparse ? CMG_NEAR_CONTACT : CMG_CONTACT] = arguments->contacts;
 }
 
 bool cmg_describe_labels(const cmg_arguments *arguments, const cmg_dataset *dataset,
                          const char *output, cmg_label_header *header, cmg_error *error) {
     const cmg_catalog *catalog = dataset->catalog;
-    int64_t rows = dataset->row_count, parts = arguments->part_count ? arguments->part_count : 1;
-    int64_t first_row = cmg_share_start(rows, arguments->part, parts);
     *header = (cmg_label_header){
         .epsilon_on = catalog->epsilon_on,
         .epsilon_pen = catalog->epsilon_pen,
-        .max_gap = cmg_round_up(arguments->input.catalog.max_gap),
+        .max_gap = dataset->sparse ? catalog->max_gap : cmg_round_up(arguments->input.catalog.max_gap),
         .min_contact_length = catalog->min_contact_length,
-        .row_count = cmg_share_start(rows, arguments->part + 1, parts) - first_row,
-        .block_rows = choose_block_rows(catalog, rows),
-        .has = {[CMG_GAP] = !arguments->no_gap,
-                [CMG_BAND] = true,
-                [CMG_STATUS] = true,
-                [CMG_CANDIDATE_COUNT] = true,
-                [CMG_TIME] = dataset->has_time,
-                [CMG_FORMATION] = true,
-                [CMG_CONTACT] = arguments->contacts,
-                [CMG_CANDIDATE_PAIR] = arguments->candidates},
+        .slip = arguments->slip,
+        .rate = dataset->rate,
+        .format_version = CMG_FORMAT_VERSION,
+        .sparse = dataset->sparse,
+        .has_model = dataset->has_model,
+        .row_count = dataset->end_row - dataset->first_row,
+        .block_rows = choose_block_rows(catalog, dataset->row_count),
         .scene_count = dataset->scene_count,
+        .assets = dataset->assets,
+        .build = cmg_build_identity().words[0],
         .part = arguments->part,
         .part_count = arguments->part_count,
-        .first_row = first_row,
-        .total_rows = rows,
+        .first_row = dataset->first_row,
+        .total_rows = dataset->row_count,
     };
+    choose_tensors(arguments, dataset, header->has);
     char *directory = cmg_output_directory(output, error);
     bool ok = directory && copy_text(arguments->command_line, &header->command, error) &&
               copy_text(CMG_VERSION, &header->version, error) &&
-              add_catalog(catalog, header, error) &&
-              add_episodes(dataset, directory, header, error) &&
-              add_options(&arguments->input, directory, header, error) &&
-              add_skipped(&dataset->skipped, header, error);
+              (dataset->sparse || add_catalog(catalog, header, error)) &&
+              add_episodes(dataset, directory, header, error) && cmg_plan_blocks(header, error) &&
+              add_options(&arguments->input, directory, header, error);
+    for (size_t i = 0; ok && i < dataset->skipped.count; i++)
+        ok = cmg_list_skipped(header, dataset->skipped.items[i], error);
     free(directory);
     header->fingerprint = fingerprint_of(arguments, dataset, header);
     return ok;

@@ -12,6 +12,9 @@ char *cmg_output_name(const cmg_arguments *arguments, const cmg_dataset *dataset
 bool cmg_describe_labels(const cmg_arguments *arguments, const cmg_dataset *dataset,
                          const char *output, cmg_label_header *header, cmg_error *error);
 
+/* Adds a line to `skipped`, unless it is there or the list is full. */
+bool cmg_list_skipped(cmg_label_header *header, const char *line, cmg_error *error);
+
 /* The directory that a label file's paths start from, for the caller to free. */
 char *cmg_output_directory(const char *output, cmg_error *error);
 

@@ -3,14 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pipeline/commands/label/summary.h"
+#include "io/labels/name_tables.h"
+#include "pipeline/job/flaws.h"
 #include "pipeline/job/passes.h"
 #include "pipeline/terminal/messages.h"
 
 /* What rank 0 works out between labelling and renumbering, for all ranks to use. */
 typedef struct {
-    cmg_bytes contact_keys;    /* in the order of their final ids */
-    cmg_bytes first_candidate; /* an int64_t for each block */
+    cmg_bytes formations;   /* a dense run's entries, in their final order */
+    cmg_bytes contact_keys; /* likewise */
+    cmg_bytes firsts;       /* for each block, the entries of every list that lie before it */
 } outcome;
 
 static bool start_workers(cmg_job *job, cmg_error *error) {
@@ -30,22 +32,22 @@ static bool pool_findings(cmg_job *job, cmg_error *error) {
            cmg_census_gather(&job->workers[0].census, job->team, error);
 }
 
-static bool place_candidates(const cmg_job *job, cmg_bytes *firsts, int64_t *total,
-                             cmg_error *error) {
-    enum { BATCH = 256 };
-    cmg_block_record records[BATCH];
+/* A run that was killed at the very end has placed every block, and may have removed the spool. */
+static bool has_blocks_to_place(const cmg_job *job) {
+    bool any = false;
+    for (size_t block = 0; block < job->marks.size; block++)
+        any |= !(job->marks.data[block] & CMG_MARK_LISTED);
+    return any && cmg_has_lists(job->header);
+}
+
+static bool count_entries(const cmg_job *job, cmg_bytes *firsts, cmg_label_tables *tables, cmg_error *error) {
     int64_t blocks = cmg_block_count(job->header);
-    bool ok = true;
-    for (int64_t first = 0; ok && first < blocks; first += BATCH) {
-        size_t count = (size_t)(blocks - first < BATCH ? blocks - first : BATCH);
-        ok = cmg_draft_read(&job->draft, CMG_BULK_RECORDS, first * (int64_t)sizeof *records,
-                            records, count * sizeof *records, error);
-        for (size_t i = 0; ok && i < count; i++) {
-            ok = cmg_bytes_add(firsts, total, sizeof *total, error);
-            *total += (int64_t)records[i].candidates;
-        }
-    }
-    return ok;
+    firsts->size = (size_t)(blocks + 1) * sizeof tables->entries;
+    if (!cmg_reserve(&firsts->data, &firsts->capacity, firsts->size + 1, 1, error) ||
+        !cmg_spool_count(&job->draft.spool, blocks, (int64_t(*)[CMG_LIST_COUNT])firsts->data, error))
+        return false;
+    memcpy(tables->entries, firsts->data + firsts->size - sizeof tables->entries, sizeof tables->entries);
+    return true;
 }
 
 static bool fill_examples(cmg_job *job, cmg_label_tables *tables, cmg_error *error) {
@@ -71,24 +73,47 @@ static bool fill_examples(cmg_job *job, cmg_label_tables *tables, cmg_error *err
     return true;
 }
 
-static bool settle_tables(cmg_job *job, outcome *result, cmg_error *error) {
-    const cmg_census *census = &job->workers[0].census;
-    cmg_label_tables tables = {.formation_count = census->formations.count};
-    bool ok = cmg_census_formations(census, &job->formations, error) &&
-              (!job->header->has[CMG_CANDIDATE_PAIR] ||
-               place_candidates(job, &result->first_candidate, &tables.candidate_count, error));
-    /* An earlier run's tables equal ours, but its renumbering hides contacts from our census. */
-    if (job->draft.layout.has_tables)
-        ok = ok && cmg_draft_read_tables(&job->draft, &tables, error);
-    else
-        ok = ok && cmg_census_contacts(census, job->header, &tables, error) &&
-             fill_examples(job, &tables, error) &&
-             cmg_draft_add_tables(&job->draft, &tables, (const uint64_t *)job->formations.data,
-                                  error);
-    for (size_t i = 0; ok && i < tables.contact_name.count; i++) {
-        uint64_t key = cmg_contact_key((size_t)tables.contact_pair[i], tables.contact_code[i]);
-        ok = cmg_bytes_add(&result->contact_keys, &key, sizeof key, error);
+static bool add_sparse_tables(cmg_job *job, cmg_label_tables *tables, cmg_error *error) {
+    cmg_label_header named = *job->header;
+    cmg_formation_lists lists = {0};
+    bool ok = cmg_tabulate_names(&job->workers[0].census.names, &named, tables, &lists, error) &&
+              cmg_draft_add_tables(&job->draft, &named, tables, (cmg_final_formations){.lists = &lists}, error);
+    cmg_label_arrays_free(CMG_NAME_ARRAYS, &named);
+    cmg_formation_lists_free(&lists);
+    return ok;
+}
+
+static bool list_contacts(const cmg_label_tables *tables, cmg_bytes *keys, cmg_error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < tables->contact_name.count; i++) {
+        uint64_t key = cmg_contact_key((size_t)tables->contact_pair[i], tables->contact_code[i]);
+        ok = cmg_bytes_add(keys, &key, sizeof key, error);
     }
+    return ok;
+}
+
+static bool settle_dense_tables(cmg_job *job, cmg_label_tables *tables, outcome *result, cmg_error *error) {
+    const cmg_census *census = &job->workers[0].census;
+    tables->formation_count = census->formations.count;
+    if (!cmg_census_formations(census, &result->formations, error))
+        return false;
+    if (!job->draft.layout.has_tables)
+        return cmg_census_contacts(census, job->header, tables, error) && fill_examples(job, tables, error) &&
+               cmg_draft_add_tables(&job->draft, job->header, tables,
+                                    (cmg_final_formations){.entries = (const uint64_t *)result->formations.data}, error) &&
+               list_contacts(tables, &result->contact_keys, error);
+    /* An earlier run's tables equal ours, but its renumbering hides contacts from our census. */
+    cmg_label_file *file = cmg_label_file_open_draft(job->draft.path, error);
+    bool ok = file && list_contacts(&file->tables, &result->contact_keys, error);
+    cmg_label_file_close(file);
+    return ok;
+}
+
+static bool settle_tables(cmg_job *job, outcome *result, cmg_error *error) {
+    cmg_label_tables tables = {0};
+    bool ok = (!has_blocks_to_place(job) || count_entries(job, &result->firsts, &tables, error)) &&
+              (job->header->sparse ? job->draft.layout.has_tables || add_sparse_tables(job, &tables, error)
+                                   : settle_dense_tables(job, &tables, result, error));
     cmg_label_tables_free(&tables);
     return ok;
 }
@@ -100,21 +125,32 @@ static bool share_outcome(cmg_job *job, outcome *result, cmg_error *error) {
     if (!cmg_all_ok(team, ok, error))
         return false;
     cmg_broadcast(team, &job->draft.layout, sizeof job->draft.layout);
-    return cmg_broadcast_bytes(team, &job->formations, error) &&
+    return cmg_broadcast_bytes(team, &result->formations, error) &&
            cmg_broadcast_bytes(team, &result->contact_keys, error) &&
-           cmg_broadcast_bytes(team, &result->first_candidate, error);
+           cmg_broadcast_bytes(team, &result->firsts, error);
 }
 
-static bool renumber(cmg_job *job, const cmg_bytes *contact_keys, cmg_error *error) {
+static bool renumber(cmg_job *job, const outcome *result, cmg_error *error) {
+    const cmg_bytes *contact_keys = &result->contact_keys;
     cmg_formations contacts;
     bool ok = cmg_formations_init(&contacts, 64, error);
     for (size_t at = 0; ok && at < contact_keys->size; at += sizeof(uint64_t))
         ok = cmg_formations_add(&contacts, (const uint64_t *)(contact_keys->data + at), 1, error) >=
              0;
     for (int i = 0; ok && i < job->threads; i++)
-        ok = cmg_worker_learn_ids(&job->workers[i], &job->formations, error);
+        ok = cmg_worker_learn_ids(&job->workers[i], &result->formations, error);
     ok = cmg_all_ok(job->team, ok, error) && cmg_renumber_pass(job, &contacts, error);
     cmg_formations_free(&contacts);
+    return ok;
+}
+
+static bool place(cmg_job *job, const outcome *result, cmg_error *error) {
+    cmg_names names = {0};
+    cmg_label_file *file = cmg_label_file_open_draft(job->draft.path, error);
+    bool ok = file && cmg_names_of_file(file, &names, error);
+    cmg_label_file_close(file);
+    ok = cmg_all_ok(job->team, ok, error) && cmg_place_pass(job, &names, (const int64_t *)result->firsts.data, error);
+    cmg_names_free(&names);
     return ok;
 }
 
@@ -122,13 +158,13 @@ static bool finish(cmg_job *job, cmg_error *error) {
     const cmg_team *team = job->team;
     outcome result = {0};
     bool ok = cmg_adopt_pass(job, error) && pool_findings(job, error) &&
-              share_outcome(job, &result, error) && renumber(job, &result.contact_keys, error) &&
-              (!job->header->has[CMG_CANDIDATE_PAIR] ||
-               cmg_list_pass(job, (const int64_t *)result.first_candidate.data, error)) &&
-              cmg_all_ok(team, cmg_draft_close(&job->draft, error), error) &&
+              share_outcome(job, &result, error) && (job->header->sparse || renumber(job, &result, error)) &&
+              (!has_blocks_to_place(job) || place(job, &result, error)) &&
+              cmg_all_ok(team, cmg_draft_sync(&job->draft, error) && cmg_draft_close(&job->draft, error), error) &&
               cmg_all_ok(team, team->rank != 0 || cmg_draft_publish(&job->draft, error), error);
+    cmg_bytes_free(&result.formations);
     cmg_bytes_free(&result.contact_keys);
-    cmg_bytes_free(&result.first_candidate);
+    cmg_bytes_free(&result.firsts);
     return ok;
 }
 
@@ -163,7 +199,6 @@ void cmg_job_free(cmg_job *job) {
     free(job->workers);
     free(job->held);
     cmg_bytes_free(&job->marks);
-    cmg_bytes_free(&job->formations);
     cmg_draft_free(&job->draft);
     cmg_lock_release(&job->lock);
 }

@@ -30,7 +30,6 @@ typedef struct {
     cmg_worker *workers;
     cmg_held_block *held;
     size_t held_count, held_capacity;
-    cmg_bytes formations; /* their entries in the final order */
 } cmg_job;
 
 /* Every rank calls the next two, and gets the same result. */

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "io/files.h"
+#include "io/labels/layout.h"
+#include "io/scene/step.h"
 #include "pipeline/job/describe.h"
 
 typedef struct {
@@ -30,7 +32,7 @@ static bool check_kin(const identity *first, const identity *other, cmg_error *e
                         (long long)first->part_count);
     return cmg_digests_equal(first->fingerprint, other->fingerprint) ||
            cmg_fail(error,
-                    "%s and %s were made from different inputs or settings, or the inputs changed "
+                    "%s and %s were made from different inputs or settings, or by different builds, or the inputs changed "
                     "in between; label the stale part again with --force",
                     first->path, other->path);
 }
@@ -100,8 +102,9 @@ static bool start_header(cmg_parts *parts, const char *directory, const char *co
     cmg_label_header *header = &parts->header;
     *header = last->header;
     last->header = (cmg_label_header){0};
-    bool ok = !header->scene_option || strcmp(header->scene_option, "step") == 0 ||
+    bool ok = !header->scene_option || cmg_built_in_scene(header->scene_option) ||
               rebase(last, directory, &header->scene_option, error);
+    ok = ok && (!header->robot_option || rebase(last, directory, &header->robot_option, error));
     for (size_t i = 0; ok && i < header->mesh_dirs.count; i++)
         ok = rebase(last, directory, &header->mesh_dirs.items[i], error);
     cmg_label_file_close(last);
@@ -113,6 +116,15 @@ static bool start_header(cmg_parts *parts, const char *directory, const char *co
     free(header->episode_scene);
     free(header->episode_stamp);
     free(header->command);
+    free(header->block_offset);
+    header->block_offset = NULL;
+    cmg_strings_free(&header->skipped);
+    if (header->sparse)
+        cmg_label_arrays_free(CMG_NAME_ARRAYS, header);
+    header->skip_missing_option |= header->format_version == 1;
+    header->format_version = CMG_FORMAT_VERSION;
+    header->has[CMG_CANDIDATE_OFFSET] = header->has[CMG_CANDIDATE_PAIR];
+    header->assets = 0;
     header->episode_offset = cmg_allocate(episodes + 1, sizeof(int64_t), error);
     header->episode_scene = cmg_allocate(episodes, sizeof(int32_t), error);
     header->episode_stamp = cmg_allocate(episodes, sizeof(cmg_stamp), error);
@@ -131,7 +143,10 @@ static bool add_episodes(cmg_parts *parts, const cmg_label_file *file, const cha
     const cmg_label_header *part = &file->header;
     cmg_label_header *whole = &parts->header;
     parts->first_rows[part->part + 1] = part->first_row + part->row_count;
+    whole->assets += part->assets;
     bool ok = true;
+    for (size_t i = 0; ok && i < part->skipped.count; i++)
+        ok = cmg_list_skipped(whole, part->skipped.items[i], error);
     for (size_t i = 0; ok && i < part->episode_name.count; i++) {
         /* An episode that spans parts is listed by each, and ends where the last of them says. */
         size_t episode = (size_t)part->first_episode + i;
@@ -162,7 +177,7 @@ bool cmg_gather_parts(const cmg_arguments *arguments, const cmg_team *team, cmg_
         cmg_label_file_close(file);
     }
     free(directory);
-    return cmg_all_ok(team, ok, error);
+    return cmg_all_ok(team, ok && cmg_plan_blocks(&parts->header, error), error);
 }
 
 void cmg_parts_free(cmg_parts *parts) {

@@ -17,6 +17,7 @@ typedef struct {
     cmg_progress progress;
     uint8_t mark; /* what a commit sets */
     const cmg_formations *contacts;
+    const cmg_names *names;
     const int64_t *firsts;
 
     pthread_mutex_t mutex; /* guards `written` and the job's held blocks */
@@ -63,8 +64,8 @@ static bool commit(void *context, cmg_error *error) {
 
 static void show(void *context, int64_t blocks_done) {
     pass *p = context;
-    int64_t done = p->progress.kept + blocks_done * p->job->header->block_rows;
-    cmg_progress_show(&p->progress, done < p->progress.total ? done : p->progress.total);
+    int64_t left = p->progress.total - p->progress.kept, blocks = (int64_t)p->blocks.count;
+    cmg_progress_show(&p->progress, p->progress.kept + (blocks ? cmg_share_start(left, blocks_done, blocks) : 0));
 }
 
 /* Storage with a cache of its own may write nothing until it is synced, so a fast run syncs by
@@ -137,20 +138,20 @@ bool cmg_renumber_pass(cmg_job *job, const cmg_formations *contacts, cmg_error *
     cmg_team alone = {.size = 1, .comm = MPI_COMM_NULL};
     pass p = {job, .contacts = contacts};
     cmg_chore chore = {(int64_t)job->held_count, job->threads, &p, .work = renumber};
-    /* The sync lets whichever rank lists a block's candidates read its new record. */
+    /* The sync lets whichever rank places a block's lists read its new record. */
     bool ok = cmg_share_out(&alone, &chore, error) && cmg_draft_sync(&job->draft, error);
     return cmg_all_ok(job->team, ok, error);
 }
 
-static bool list(void *context, int thread, int64_t item, cmg_error *error) {
+static bool place(void *context, int thread, int64_t item, cmg_error *error) {
     pass *p = context;
     int64_t block = p->blocks.items[item];
-    return cmg_list_block(&p->job->workers[thread], block, p->firsts[block], error) &&
+    return cmg_place_block(&p->job->workers[thread], p->names, block, p->firsts + block * CMG_LIST_COUNT, error) &&
            note_written(p, block, error);
 }
 
-bool cmg_list_pass(cmg_job *job, const int64_t *firsts, cmg_error *error) {
-    pass p = {job, .mark = CMG_MARK_LABELLED | CMG_MARK_LISTED, .firsts = firsts,
+bool cmg_place_pass(cmg_job *job, const cmg_names *names, const int64_t *firsts, cmg_error *error) {
+    pass p = {job, .mark = CMG_MARK_LABELLED | CMG_MARK_LISTED, .names = names, .firsts = firsts,
               .mutex = PTHREAD_MUTEX_INITIALIZER};
-    return share_blocks(&p, CMG_MARK_LISTED, false, "rows' candidates", list, error);
+    return share_blocks(&p, CMG_MARK_LISTED, false, "rows stored", place, error);
 }

@@ -8,9 +8,10 @@
 bool cmg_label_pass(cmg_job *job, cmg_error *error);
 /* Counts the blocks that earlier runs labelled. */
 bool cmg_adopt_pass(cmg_job *job, cmg_error *error);
-/* Gives the blocks of those two passes their final numbers. */
+/* Gives the dense blocks of those two passes their final numbers. */
 bool cmg_renumber_pass(cmg_job *job, const cmg_formations *contacts, cmg_error *error);
-/* Lists the candidates of blocks that are not marked so; `firsts` has each block's first. */
-bool cmg_list_pass(cmg_job *job, const int64_t *firsts, cmg_error *error);
+/* Moves the blocks that are not marked so from the spool into the draft. `firsts` has, for each, the
+ * entries of every list that lie before it. */
+bool cmg_place_pass(cmg_job *job, const cmg_names *names, const int64_t *firsts, cmg_error *error);
 
 #endif

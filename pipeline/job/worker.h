@@ -6,26 +6,25 @@
 #include "pipeline/job/census.h"
 
 typedef struct {
-    const cmg_draft *draft;
+    cmg_draft *draft;
     const cmg_source_of_rows *source;
     void *cursor;
     bool strict;
 
-    void *tensors[CMG_CANDIDATE_PAIR]; /* a block of each */
+    cmg_block block;
+    size_t pace; /* the most rows that it fills at once */
     uint64_t *states;
-    int32_t *pairs;
-    size_t pair_capacity;
+    cmg_translator to_file;
 
     cmg_census census;
     int32_t *final_ids; /* for each of the census's formations */
 } cmg_worker;
 
-bool cmg_worker_init(cmg_worker *worker, const cmg_draft *draft, const cmg_source_of_rows *source,
+bool cmg_worker_init(cmg_worker *worker, cmg_draft *draft, const cmg_source_of_rows *source,
                      bool strict, cmg_error *error);
 void cmg_worker_free(cmg_worker *worker);
 
-/* Fills the block and writes it, with formations in this worker's numbering and contacts as codes.
- */
+/* Fills the block and writes it. A dense one has formations in this worker's numbering, and contacts as codes. What waits for the tables goes to the spool. */
 bool cmg_label_block(cmg_worker *worker, int64_t block, cmg_error *error);
 /* Counts a block that an earlier run labelled, and gives it this worker's numbering. */
 bool cmg_adopt_block(cmg_worker *worker, int64_t block, cmg_error *error);
@@ -37,8 +36,10 @@ bool cmg_worker_learn_ids(cmg_worker *worker, const cmg_bytes *formations, cmg_e
 bool cmg_renumber_block(cmg_worker *worker, const cmg_worker *owner, const cmg_formations *contacts,
                         int64_t block, cmg_error *error);
 
-/* Writes the block's candidate pairs, of which the first is number `first` in the file. */
-bool cmg_list_block(cmg_worker *worker, int64_t block, int64_t first, cmg_error *error);
+/* Moves a block from the spool into the draft, whose `names` it then uses. `firsts` are the entries
+ * of each list that lie before it. */
+bool cmg_place_block(cmg_worker *worker, const cmg_names *names, int64_t index,
+                     const int64_t firsts[CMG_LIST_COUNT], cmg_error *error);
 
 /* Adds to `text` the file, episode, row and body of an invalid row of the whole dataset. */
 bool cmg_name_invalid_row(const cmg_worker *worker, int64_t row, cmg_bytes *text, cmg_error *error);

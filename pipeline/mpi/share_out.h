@@ -4,11 +4,6 @@
 
 #include "pipeline/mpi/team.h"
 
-/* Where part `part` of `parts` equal ones starts: floor(total * part / parts), without overflow. */
-static inline int64_t cmg_share_start(int64_t total, int64_t part, int64_t parts) {
-    return total / parts * part + total % parts * part / parts;
-}
-
 typedef struct {
     int64_t count; /* the same on every rank */
     int threads;

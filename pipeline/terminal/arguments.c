@@ -190,6 +190,8 @@ static bool check_operands(const cmg_arguments *arguments, cmg_error *error) {
         return cmg_fail(error, "show needs a row; use cmg-batch %s", entry->usage);
     if (input->dense && input->sparse)
         return cmg_fail(error, "--dense does not go with --sparse; give one of them");
+    if (arguments->touches && arguments->no_touches)
+        return cmg_fail(error, "--touches does not go with --no-touches; give one of them");
     if (input->batch && input->no_batch)
         return cmg_fail(error, "--batch does not go with --no-batch; give one of them");
     if (arguments->in_place && arguments->part_count)
@@ -200,7 +202,8 @@ static bool check_operands(const cmg_arguments *arguments, cmg_error *error) {
 
 static bool start(int argc, char **argv, cmg_arguments *arguments, cmg_error *error) {
     *arguments = (cmg_arguments){.input.catalog = cmg_default_options(),
-                                 .shards = 1,
+                                 .slip = CMG_DEFAULT_SLIP,
+.shards = 1,
                                  .row = -1,
                                  .criteria.max_depth = NAN,
                                  .epsilon_off = NAN,

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "io/dataset/natural.h"
-#include "io/dataset/numbers.h"
+#include "io/store/natural.h"
+#include "io/store/numbers.h"
 #include "io/dataset/path_list.h"
 
 static void list_lines_keep_their_numbers(void **state) {

@@ -30,10 +30,10 @@ static double extreme_height(const cmg_scene *scene, int body, const cmg_pose *p
 typedef struct {
     cmg_pose poses[CMG_CHECKED_ROWS];
     int count;
-} track;
+} body_track;
 
 static bool read_track(const cmg_recorded_episode *episode, const cmg_loaded_scene *task,
-                       const char *name, track *track, cmg_error *error) {
+                       const char *name, body_track *track, cmg_error *error) {
     int body = cmg_scene_find_body(task->scene, name);
     const cmg_source *source = NULL;
     for (int i = 0; i < task->binding_count; i++)
@@ -53,13 +53,13 @@ static bool read_track(const cmg_recorded_episode *episode, const cmg_loaded_sce
     return ok;
 }
 
-static bool is_still(const track *track, int row) {
+static bool is_still(const body_track *track, int row) {
     const double *p = track->poses[row].position, *before = track->poses[row - 1].position;
     return hypot(hypot(p[0] - before[0], p[1] - before[1]), p[2] - before[2]) < STILL;
 }
 
 /* A body that never lies still tells nothing. */
-static bool check_body(const cmg_scene *scene, int body, const track *track, double table,
+static bool check_body(const cmg_scene *scene, int body, const body_track *track, double table,
                        cmg_error *error) {
     double least = INFINITY;
     for (int row = 1; row < track->count; row++) {
@@ -79,7 +79,7 @@ static bool check_body(const cmg_scene *scene, int body, const track *track, dou
 static bool check_seeded(const cmg_recorded_episode *episode, const cmg_loaded_scene *task,
                          double table, cmg_error *error) {
     cmg_peg_sizes sizes;
-    track box, peg;
+    body_track box, peg;
     if (!cmg_draw_peg_sizes(episode, &sizes, error) ||
         !read_track(episode, task, "box_with_hole", &box, error) ||
         !read_track(episode, task, "peg", &peg, error))
@@ -101,7 +101,7 @@ static bool check_seeded(const cmg_recorded_episode *episode, const cmg_loaded_s
 bool cmg_check_resting(const cmg_recorded_episode *episode, const cmg_loaded_scene *task,
                        cmg_error *error) {
     const cmg_scene *scene = task->scene;
-    track track;
+    body_track track;
     if (!read_track(episode, task, "table", &track, error))
         return false;
     if (track.count == 0)

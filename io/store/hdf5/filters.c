@@ -35,7 +35,7 @@ static size_t lzf_filter(unsigned flags, size_t count, const unsigned values[], 
 
 void cmg_register_lzf(void) {
     static const H5Z_class2_t lzf = {.version = H5Z_CLASS_T_VERS,
-                                     .handle = FILTER_LZF,
+                                     .id = FILTER_LZF,
                                      .decoder_present = 1,
                                      .name = "lzf",
                                      .filter = lzf_filter};
@@ -87,7 +87,7 @@ static bool fail_filter(H5Z_filter_t id, const char *stored_name, cmg_error *err
     const char *library = ""; /* a word in its plugin's name */
     const char *package = "its plugin (Python's hdf5plugin has many)";
     for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
-        if (known[i].handle == id) {
+        if (known[i].id == id) {
             name = known[i].name;
             library = known[i].library;
             package = known[i].package;

@@ -237,3 +237,14 @@ bool cmg_h5_is_label_file(hid_t file) {
     free(format);
     return is_labels;
 }
+
+void cmg_h5_limit_cache(hid_t file) {
+    H5AC_cache_config_t config = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+    if (H5Fget_mdc_config(file, &config) < 0)
+        return;
+    config.set_initial_size = true;
+    config.initial_size = config.min_size = 256 << 10;
+    config.incr_mode = H5C_incr__off;
+    config.decr_mode = H5C_decr__off;
+    H5Fset_mdc_config(file, &config);
+}

@@ -27,6 +27,9 @@ hid_t cmg_h5_file_access(void);
  * short, open for writing elsewhere or from a newer HDF5. */
 hid_t cmg_h5_open(const char *path, cmg_error *error);
 
+/* For a file whose groups are each visited once; HDF5's cache of them would grow to 32 MB. */
+void cmg_h5_limit_cache(hid_t file);
+
 /* Closes an identifier of any kind, and ignores a negative one. The last cause survives it. */
 void cmg_h5_close(hid_t id);
 

@@ -47,6 +47,10 @@ static hid_t create(hid_t group, const char *name, hid_t type, int rank, const h
     return dataset;
 }
 
+hid_t cmg_h5_create(hid_t group, const char *name, hid_t type, int rank, const hsize_t *shape) {
+    return create(group, name, type, rank, shape, false);
+}
+
 static bool is_empty(int rank, const hsize_t *shape) {
     for (int i = 0; i < rank; i++)
         if (shape[i] == 0)

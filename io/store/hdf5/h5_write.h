@@ -11,6 +11,9 @@ hid_t cmg_h5_string_type(void);
 bool cmg_h5_put_attribute(hid_t object, const char *name, hid_t type, const void *value);
 bool cmg_h5_put_text_attribute(hid_t object, const char *name, const char *text);
 
+/* A contiguous dataset that takes no space until it is written, for the caller to close. */
+hid_t cmg_h5_create(hid_t group, const char *name, hid_t type, int rank, const hsize_t *shape);
+
 /* A whole contiguous dataset. */
 bool cmg_h5_put(hid_t group, const char *name, hid_t type, int rank, const hsize_t *shape,
                 const void *values);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "io/store/hdf5/proof.h"
+#include "io/store/hdf5/receipt.h"
 #include "io/store/hdf5/tiling.h"
 
 /* The group that was used last stays open, as the next call is most likely for it too. */
@@ -23,9 +24,9 @@ static bool load(cmg_store *store, cmg_error *error) {
     store->state = state;
     store->is_writable = true;
     cmg_h5_lock();
-    cmg_limit_metadata_cache(file);
+    cmg_h5_limit_cache(file);
     store->is_label_file = cmg_h5_is_label_file(file);
-    store->first_stamp = cmg_first_stamp(file, store->stamp);
+    store->first_stamp = cmg_stamp_by_receipt(file, store->stamp);
     cmg_h5_unlock();
     return true;
 }

@@ -3,8 +3,8 @@
 #ifndef CMG_IO_STORE_HDF5_RECEIPT_H
 #define CMG_IO_STORE_HDF5_RECEIPT_H
 
-#include "io/dataset/dataset.h"
 #include "io/store/hdf5/h5.h"
+#include "io/store/stamp.h"
 
 /* `rewritten_time` is the modification time that the file is about to get. Any other comment stays.
  */

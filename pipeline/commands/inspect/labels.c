@@ -3,49 +3,38 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/labels/label_file.h"
+#include "io/labels/stored.h"
 #include "pipeline/commands/inspect/describe.h"
 
-/* Adds a formation's rows to each pair that has a template in it. A pair's templates lie together.
- */
-static void count_formation(const cmg_label_header *header, const uint8_t *band, int64_t rows,
-                            int64_t *pair_rows, int64_t *pair_formations) {
-    int32_t counted = -1;
-    for (size_t id = 0; id < header->template_name.count; id++) {
-        if (band[id] && header->template_pair[id] != counted) {
-            counted = header->template_pair[id];
-            pair_rows[counted] += rows;
-            pair_formations[counted]++;
-        }
-    }
-}
-
 typedef struct {
+    const cmg_label_header *header;
     int64_t valid_rows;
     int64_t *pair_rows, *pair_formations;
+    int32_t *counted; /* for each pair, one past the last formation that had it */
 } summary;
 
-static bool summarise(const cmg_label_file *file, summary *sums, cmg_error *error) {
-    const cmg_label_header *header = &file->header;
-    size_t templates = header->template_name.count, batch = 1 + (1 << 20) / templates;
-    sums->pair_rows = cmg_allocate(header->pair.count, sizeof(int64_t), error);
-    sums->pair_formations = cmg_allocate(header->pair.count, sizeof(int64_t), error);
-    uint8_t *band = cmg_allocate(batch, templates, error);
-    int64_t *rows = cmg_allocate(batch, sizeof *rows, error);
-    bool ok = sums->pair_rows && sums->pair_formations && band && rows;
-    size_t total = (size_t)file->tables.formation_count;
-    for (size_t first = 0; ok && first < total; first += batch) {
-        size_t count = total - first < batch ? total - first : batch;
-        ok = cmg_label_file_formations(file, (int64_t)first, count, band, rows, error);
-        for (size_t i = 0; ok && i < count; i++) {
-            sums->valid_rows += rows[i];
-            count_formation(header, band + i * templates, rows[i], sums->pair_rows,
-                            sums->pair_formations);
-        }
+/* Adds a formation's rows to each pair that has a template in it. */
+static bool count_formation(void *context, const cmg_stored_formation *formation, cmg_error *error) {
+    (void)error;
+    summary *sums = context;
+    sums->valid_rows += formation->rows;
+    for (size_t i = 0; i < formation->count; i++) {
+        int32_t pair = sums->header->template_pair[formation->templates[i]];
+        if (sums->counted[pair] > formation->id)
+            continue;
+        sums->counted[pair] = formation->id + 1;
+        sums->pair_rows[pair] += formation->rows;
+        sums->pair_formations[pair]++;
     }
-    free(band);
-    free(rows);
-    return ok;
+    return true;
+}
+
+static bool summarise(const cmg_label_file *file, summary *sums, cmg_error *error) {
+    size_t pairs = file->header.pair.count;
+    *sums = (summary){&file->header, 0, cmg_allocate(pairs, sizeof(int64_t), error),
+                      cmg_allocate(pairs, sizeof(int64_t), error), cmg_allocate(pairs, sizeof(int32_t), error)};
+    return sums->pair_rows && sums->pair_formations && sums->counted &&
+           cmg_visit_formations(file, count_formation, sums, error);
 }
 
 static void add_inputs(cmg_table *facts, const cmg_label_header *header) {
@@ -87,6 +76,7 @@ static bool print_facts(const cmg_label_file *file, const summary *sums, cmg_err
     add_inputs(&facts, header);
     cmg_fact(&facts, "invalid rows", "%s",
              cmg_count_text(header->row_count - sums->valid_rows).text);
+    cmg_fact(&facts, "storage", "%s", header->sparse ? "sparse; its tables hold only what occurs" : "dense");
     cmg_fact(&facts, "bodies", "%zu", header->body.count);
     cmg_add_list_facts(&facts, "skipped", &header->skipped);
     cmg_fact(&facts, "catalog", "%s in %s",
@@ -95,7 +85,9 @@ static bool print_facts(const cmg_label_file *file, const summary *sums, cmg_err
     cmg_add_band_facts(&facts, header->epsilon_on, header->epsilon_pen, header->max_gap);
     bool ok = add_tensors(&facts, header, error);
     cmg_fact(&facts, "formations", "%s", cmg_count_text(file->tables.formation_count).text);
-    if (header->has[CMG_CONTACT])
+    if (header->has[CMG_TOUCH_PAIR])
+        cmg_fact(&facts, "touches", "%s, sliding above %g m/s", cmg_count_text(file->tables.entries[CMG_LIST_TOUCHES]).text, header->slip);
+    if (cmg_has_contacts(header))
         cmg_fact(&facts, "contacts", "%zu, with min_contact_length %g m",
                  file->tables.contact_name.count, header->min_contact_length);
     return cmg_table_finish(&facts, ok, error);
@@ -124,6 +116,7 @@ bool cmg_inspect_labels(const char *path, cmg_error *error) {
     summary sums = {0};
     bool ok = file && summarise(file, &sums, error) && print_facts(file, &sums, error) &&
               print_pairs(&file->header, &sums, error);
+    free(sums.counted);
     free(sums.pair_rows);
     free(sums.pair_formations);
     cmg_label_file_close(file);

@@ -5,31 +5,16 @@
 #include "pipeline/commands/commands.h"
 #include "pipeline/commands/label/in_place.h"
 #include "pipeline/commands/label/summary.h"
+#include "pipeline/commands/open_labels.h"
 #include "pipeline/job/describe.h"
 #include "pipeline/job/from_dataset.h"
 #include "pipeline/mpi/signals.h"
 #include "pipeline/terminal/messages.h"
 
-static bool warn_of_skipped(const cmg_strings *skipped, cmg_error *error) {
-    enum { SHOWN = 40 };
-    cmg_bytes list = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < skipped->count && i < SHOWN; i++)
-        ok = cmg_bytes_print(&list, error, "\n  %s", skipped->items[i]);
-    if (ok && skipped->count > 0)
-        cmg_warn("%zu collision shapes are skipped, so their contacts will be missing; --mesh-dir "
-                 "DIR says where to find meshes, and --strict makes this an error:%s%s",
-                 skipped->count, list.data,
-                 skipped->count > SHOWN ? "\n  and more, in the label file's attribute skipped"
-                                        : "");
-    cmg_bytes_free(&list);
-    return ok;
-}
-
-static bool announce(const cmg_dataset *dataset, cmg_error *error) {
+static void announce(const cmg_job *job, const cmg_dataset *dataset) {
     for (size_t i = 0; i < dataset->notices.count; i++)
         cmg_note("%s", dataset->notices.items[i]);
-    return warn_of_skipped(&dataset->skipped, error);
+    cmg_warn_of_skipped(job->output, &job->header->skipped);
 }
 
 /* The labels are whole by now, so trouble here is no failure of the run. */
@@ -39,16 +24,31 @@ static void warn_of_flaws(const cmg_job *job) {
         cmg_warn("the labels are written, but checking them failed: %s", error.message);
 }
 
-static void summarize(const cmg_job *job, const cmg_dataset *dataset, double seconds) {
+/* What the program chose or found, so that the user can tell a wrong choice. */
+static bool describe_choices(const cmg_job *job, const cmg_dataset *dataset, cmg_bytes *text, cmg_error *error) {
+    enum { FOLDERS_SHOWN = 3 };
     const cmg_catalog *catalog = dataset->catalog;
+    const cmg_strings *folders = &dataset->folders;
+    bool ok = cmg_bytes_print(text, error, "Scene: %s", dataset->scene_origin) &&
+              (dataset->sparse || cmg_bytes_print(text, error, ", with %s templates", cmg_count_text(catalog->template_count).text)) &&
+              cmg_bytes_print(text, error, ", on %s", cmg_isa_name(catalog->isa));
+    for (size_t i = 0; ok && i < folders->count && i <= FOLDERS_SHOWN; i++)
+        ok = cmg_bytes_print(text, error, "%s%s", i ? ", " : "\nMeshes and models: found under ",
+                             i < FOLDERS_SHOWN ? folders->items[i] : "and more");
+    return ok &&
+           (!dataset->sparse || cmg_bytes_print(text, error, "\nStorage: sparse, %s; it lists the pairs within %g m",
+                                                dataset->storage_reason, (double)catalog->max_gap)) &&
+           (!dataset->order_reason || cmg_bytes_print(text, error, "\nQuaternions: %s", dataset->order_reason)) &&
+           (dataset->has_time || !job->header->has[CMG_TOUCH_PAIR] ||
+            cmg_bytes_print(text, error, "\nRate: %g rows a second, %s", dataset->rate, dataset->rate_reason));
+}
+
+static void summarize(const cmg_job *job, const cmg_dataset *dataset, double seconds) {
+    cmg_bytes detail = {0};
     cmg_error ignored;
-    char *detail =
-        cmg_format(&ignored, "Scene: %s, with %s templates, on %s%s%s", dataset->scene_origin,
-                   cmg_count_text(catalog->template_count).text, cmg_isa_name(catalog->isa),
-                   dataset->order_reason ? "\nQuaternions: " : "",
-                   dataset->order_reason ? dataset->order_reason : "");
-    cmg_print_summary(job, "Labelled", detail, seconds);
-    free(detail);
+    describe_choices(job, dataset, &detail, &ignored);
+    cmg_print_summary(job, "Labelled", detail.data, seconds);
+    cmg_bytes_free(&detail);
 }
 
 static bool carry_out(cmg_job *job, const cmg_arguments *arguments, cmg_dataset *dataset,
@@ -64,9 +64,11 @@ static bool carry_out(cmg_job *job, const cmg_arguments *arguments, cmg_dataset 
         return false;
     if (job->up_to_date) {
         cmg_note("%s is up to date%s", job->output, job->force ? "" : "; --force labels again");
+        cmg_warn_of_skipped(job->output, &header->skipped);
     } else {
         job->threads = cmg_team_threads(team, arguments->threads);
-        if (!cmg_all_ok(team, announce(dataset, error), error) || !cmg_job_run(job, error))
+        announce(job, dataset);
+        if (!cmg_job_run(job, error))
             return false;
         double seconds = cmg_now() - start;
         if (team->rank == 0)

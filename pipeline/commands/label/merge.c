@@ -1,6 +1,7 @@
 /* cmg-batch merge. It is a labelling job whose rows come from the parts, so it resumes as one. */
 #include "pipeline/commands/commands.h"
 #include "pipeline/commands/label/summary.h"
+#include "pipeline/commands/open_labels.h"
 #include "pipeline/job/from_parts.h"
 #include "pipeline/mpi/signals.h"
 #include "pipeline/terminal/messages.h"
@@ -9,6 +10,7 @@ static bool carry_out(cmg_job *job, const cmg_arguments *arguments, double start
                       cmg_error *error) {
     if (!cmg_job_claim(job, error))
         return false;
+    cmg_warn_of_skipped(job->output, &job->header->skipped);
     if (job->up_to_date) {
         cmg_note("%s is up to date; --force merges again", job->output);
         return true;

@@ -1,7 +1,7 @@
 #include "pipeline/commands/label/summary.h"
 
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 
 #include "pipeline/terminal/messages.h"
@@ -9,92 +9,64 @@
 
 enum { FORMATIONS_SHOWN = 5, NAME_COLUMNS = 150 };
 
-static bool name_invalid_rows(const cmg_job *job, cmg_bytes *places, cmg_error *error) {
-    const cmg_flaws *flaws = &job->workers[0].census.flaws;
-    bool ok = true;
-    for (int i = 0; ok && i < CMG_INVALID_ROWS_NAMED && i < flaws->invalid; i++)
-        ok = cmg_bytes_print(places, error, "\n  ") &&
-             cmg_name_invalid_row(&job->workers[0], flaws->first_invalid[i], places, error);
-    return ok;
-}
-
-bool cmg_check_some_row_valid(const cmg_job *job, cmg_error *error) {
-    const cmg_label_header *header = job->header;
-    if (header->part_count > 0 || job->workers[0].census.flaws.invalid < header->row_count)
-        return true;
-    cmg_bytes places = {0};
-    if (name_invalid_rows(job, &places, error))
-        cmg_fail(error,
-                 "no row is valid, of %s; check that the scene's sources name the right datasets "
-                 "and columns (cmg-batch inspect shows them). The first:%s",
-                 cmg_count_text(header->row_count).text, places.data);
-    cmg_bytes_free(&places);
-    return false;
-}
-
-bool cmg_warn_of_invalid_rows(const cmg_job *job, cmg_error *error) {
-    int64_t invalid = job->workers[0].census.flaws.invalid;
-    cmg_bytes places = {0};
-    bool ok = name_invalid_rows(job, &places, error);
-    if (ok && invalid > 0)
-        cmg_warn("%s invalid row%s of %s got NaN gaps, no band and formation -1%s:%s",
-                 cmg_count_text(invalid).text, cmg_plural(invalid),
-                 cmg_count_text(job->header->row_count).text,
-                 invalid > CMG_INVALID_ROWS_NAMED ? "; the first" : "", places.data);
-    cmg_bytes_free(&places);
-    return ok;
-}
-
-static bool has_template(const uint64_t *key, size_t id) {
-    return key[id / 64] >> (63 - id % 64) & 1;
-}
-
-/* The templates of one pair in a formation: one by its name, and several as "B-L (5)". */
-static int print_pair(const cmg_label_header *header, const uint64_t *key, size_t *id) {
-    int32_t pair = header->template_pair[*id];
-    size_t first = *id;
-    int count = 0;
-    for (; *id < header->template_name.count && header->template_pair[*id] == pair; ++*id)
-        count += has_template(key, *id);
-    const char *name = count == 1 ? header->template_name.items[first] : header->pair.items[pair];
+/* One template by its name, and several of a pair as "B-L (5)". */
+static int print_pair(const cmg_label_header *header, int32_t first, int count) {
     int columns = printf("  ");
-    columns += (int)cmg_write_printable(stdout, name);
+    columns += (int)cmg_write_printable(stdout, count == 1 ? header->template_name.items[first]
+                                                           : header->pair.items[header->template_pair[first]]);
     return count == 1 ? columns : columns + printf(" (%d)", count);
 }
 
-static void print_formation(const cmg_label_header *header, const uint64_t *key, size_t number,
-                            uint64_t rows) {
-    printf("  %5.1f%%  #%-5zu", 100 * (double)rows / (double)header->row_count, number);
+static void print_formation(const cmg_label_header *header, const cmg_formation_lists *formation, int64_t id) {
+    const int32_t *templates = formation->templates;
+    printf("  %5.1f%%  #%-5lld", 100 * (double)formation->rows[0] / (double)header->row_count, (long long)id);
     int columns = 0;
-    size_t id = 0;
-    while (id < header->template_name.count && (columns < NAME_COLUMNS || !has_template(key, id))) {
-        if (has_template(key, id))
-            columns += print_pair(header, key, &id);
-        else
-            id++;
+    int64_t at = 0, count = formation->offset[1];
+    while (at < count && columns < NAME_COLUMNS) {
+        int64_t first = at;
+        while (at < count && header->template_pair[templates[at]] == header->template_pair[templates[first]])
+            at++;
+        columns += print_pair(header, templates[first], (int)(at - first));
     }
-    puts(columns == 0 ? "  no contact" : id < header->template_name.count ? "  and more" : "");
+    puts(count == 0 ? "  no contact" : at < count ? "  and more" : "");
 }
 
-static void print_commonest(const cmg_job *job) {
-    size_t words = cmg_key_words(job->header->template_name.count), stride = words + 1;
-    const uint64_t *entries = (const uint64_t *)job->formations.data;
-    size_t count = job->formations.size / sizeof *entries / stride;
-    size_t top[FORMATIONS_SHOWN + 1], shown = 0;
-    for (size_t id = 0; id < count; id++) {
-        size_t at = shown;
-        for (; at > 0 && entries[top[at - 1] * stride + words] < entries[id * stride + words]; at--)
+static bool print_commonest(const cmg_label_file *file, cmg_error *error) {
+    int64_t count = file->tables.formation_count, top[FORMATIONS_SHOWN + 1], shown = 0;
+    int64_t *rows = cmg_allocate((size_t)count, sizeof *rows, error);
+    bool ok = rows && cmg_label_file_formation_array(file, CMG_FORMATION_COUNTS, 0, (size_t)count, rows, error);
+    for (int64_t id = 0; ok && id < count; id++) {
+        int64_t at = shown;
+        for (; at > 0 && rows[top[at - 1]] < rows[id]; at--)
             top[at] = top[at - 1];
         top[at] = id;
         shown += shown < FORMATIONS_SHOWN;
     }
-    if (count > 0)
+    free(rows);
+    if (shown > 0)
         printf("%s formation%s%s, with the number of a pair's templates in the band:\n",
-               cmg_count_text((int64_t)count).text, cmg_plural((int64_t)count),
-               count > shown ? "; the commonest" : "");
-    for (size_t i = 0; i < shown; i++)
-        print_formation(job->header, entries + top[i] * stride, top[i],
-                        entries[top[i] * stride + words]);
+               cmg_count_text(count).text, cmg_plural(count), count > shown ? "; the commonest" : "");
+    cmg_formation_lists formation = {0};
+    for (int64_t i = 0; ok && i < shown; i++) {
+        ok = cmg_label_file_formation_lists(file, top[i], 1, &formation, error);
+        if (ok)
+            print_formation(&file->header, &formation, top[i]);
+    }
+    cmg_formation_lists_free(&formation);
+    return ok;
+}
+
+/* A model's formations are long and much alike, so its touches are the better start. */
+static void print_contents(const char *path) {
+    cmg_error error;
+    cmg_label_file *file = cmg_label_file_open(path, &error);
+    if (file && file->header.has_model && file->header.has[CMG_TOUCH_PAIR])
+        printf("Touches: %s, in %s; cmg-batch events and analyze tell more\n",
+               cmg_count_text(file->tables.entries[CMG_LIST_TOUCHES]).text,
+               cmg_counted(file->tables.formation_count, "formation").text);
+    else if (!file || !print_commonest(file, &error))
+        cmg_warn("the labels are written, but reading them back failed: %s", error.message);
+    cmg_label_file_close(file);
 }
 
 void cmg_print_summary(const cmg_job *job, const char *verb, char *detail, double seconds) {
@@ -115,11 +87,11 @@ void cmg_print_summary(const cmg_job *job, const char *verb, char *detail, doubl
            cmg_size_text(1024 * (double)peak_kib).text);
     if (detail)
         cmg_write_lines(stdout, detail);
-    print_commonest(job);
+    print_contents(job->output);
     int64_t deep = job->workers[0].census.flaws.too_deep;
     if (deep > 0)
-        printf("%s row%s with an overlap deeper than epsilon_pen (status bit 1)\n",
-               cmg_count_text(deep).text, cmg_plural(deep));
+        printf("%s row%s with an overlap deeper than %g m (status bit 1)\n",
+               cmg_count_text(deep).text, cmg_plural(deep), cmg_too_deep(job->header->epsilon_pen));
     fputs("Wrote ", stdout);
     cmg_write_printable(stdout, job->output);
     putchar('\n');

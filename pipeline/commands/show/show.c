@@ -3,8 +3,11 @@
 #include <math.h>
 
 #include "core/pose.h"
+#include "pipeline/commands/analyze/options.h"
 #include "pipeline/commands/commands.h"
+#include "pipeline/commands/open_labels.h"
 #include "pipeline/commands/show/find_row.h"
+#include "pipeline/commands/show/lists.h"
 #include "pipeline/commands/verify/recompute.h"
 #include "pipeline/terminal/messages.h"
 #include "pipeline/terminal/table.h"
@@ -13,20 +16,16 @@ typedef struct {
     const cmg_label_file *file;
     const cmg_label_header *header;
     int64_t episode;
+    const cmg_arguments *arguments;
     cmg_stored_rows row;
 } subject;
 
-static bool fail_damaged(const subject *shown, cmg_tensor tensor, cmg_error *error) {
-    return cmg_fail(error,
-                    "%s: %s holds an index that is out of range in row %" PRId64
-                    ", so the file was damaged or edited; label again with --force",
-                    shown->file->path, cmg_tensor_name(tensor), shown->row.first);
-}
-
-static const char *status_text(uint8_t status) {
-    if (status & CMG_ROW_INVALID)
-        return "invalid: a value is not finite, or a quaternion's norm is outside 0.9 to 1.1";
-    return status & CMG_ROW_TOO_DEEP ? "too deep: some gap is below -epsilon_pen" : "valid";
+static void add_status(const subject *shown, cmg_table *facts) {
+    uint8_t status = *shown->row.status;
+    if (status == CMG_ROW_TOO_DEEP)
+        cmg_fact(facts, "status", "%d (too deep: some gap is below %g)", status, -cmg_too_deep(shown->header->epsilon_pen));
+    else
+        cmg_fact(facts, "status", "%d (%s)", status, status ? "invalid: it was never written, or " CMG_POSE_FAULTS : "valid");
 }
 
 static bool add_formation(const subject *shown, cmg_table *facts, cmg_error *error) {
@@ -36,8 +35,6 @@ static bool add_formation(const subject *shown, cmg_table *facts, cmg_error *err
         cmg_fact(facts, "formation", "-1 (none)");
         return true;
     }
-    if (formation < 0 || formation >= shown->file->tables.formation_count)
-        return fail_damaged(shown, CMG_FORMATION, error);
     bool ok = cmg_label_file_formations(shown->file, formation, 1, NULL, &rows, error);
     cmg_fact(facts, "formation", "%" PRId32 " (%s of %s rows)", formation,
              cmg_count_text(rows).text, cmg_count_text(shown->header->row_count).text);
@@ -57,11 +54,12 @@ static bool print_facts(const subject *shown, cmg_error *error) {
                  header->part, header->part_count, header->first_row + row);
     if (shown->row.time)
         cmg_fact(&facts, "time", "%.9g s", *shown->row.time);
-    cmg_fact(&facts, "status", "%d (%s)", *shown->row.status, status_text(*shown->row.status));
-    bool ok = add_formation(shown, &facts, error);
+    add_status(shown, &facts);
+    bool ok = add_formation(shown, &facts, error) &&
+              (!cmg_has_view_options(shown->arguments) || cmg_add_analysed_formation(shown->arguments, shown->file, row, &facts, error));
     cmg_fact(&facts, "band", "%g <= gap < %g", 0 - header->epsilon_pen, header->epsilon_on);
     if (isfinite(header->max_gap))
-        cmg_fact(&facts, "max_gap", "%g; larger gaps are stored as this", header->max_gap);
+        cmg_fact(&facts, "max_gap", "%g; %s", header->max_gap, header->sparse ? "pairs that are farther apart are not stored" : "larger gaps are stored as this");
     cmg_fact(&facts, "candidates", "%" PRId32, *shown->row.candidate_count);
     return cmg_table_finish(&facts, ok, error);
 }
@@ -87,7 +85,7 @@ static void add_poses(const cmg_run *run, cmg_table *table) {
 static bool check_unchanged(const subject *shown, const cmg_origin *origin, cmg_error *error) {
     cmg_comparison comparison = {0};
     return !origin->changed ||
-           (shown->row.gap &&
+           ((shown->row.gap || shown->row.near_gap) &&
             cmg_recompute(shown->file, shown->episode, origin, &shown->row, &comparison, error) &&
             comparison.wrong_row < 0) ||
            cmg_fail(error, "%s has changed since it was labelled", origin->path);
@@ -120,77 +118,20 @@ static bool print_poses(const subject *shown, cmg_error *error) {
     return cmg_table_finish(&table, true, error);
 }
 
-static bool print_templates(const subject *shown, cmg_error *error) {
-    const float *gap = shown->row.gap;
-    cmg_table table = {.alignment = gap ? "rlrl" : "rll"};
-    cmg_cells(&table, gap ? (const char *[]){"id", "template", "gap", "band", NULL}
-                          : (const char *[]){"id", "template", "band", NULL});
-    for (size_t id = 0; id < shown->header->template_name.count; id++) {
-        cmg_cell(&table, "%zu", id);
-        cmg_cell(&table, "%s", shown->header->template_name.items[id]);
-        if (gap)
-            cmg_cell(&table, "%.7f", isnan(gap[id]) ? NAN : gap[id] + 0.0);
-        cmg_cell(&table, "%s", shown->row.band[id] ? "true" : "false");
-    }
-    putchar('\n');
-    if (!gap)
-        cmg_note("the gaps are left out: the file was labelled with --no-gap");
-    return cmg_table_finish(&table, true, error);
-}
-
-static bool print_contacts(const subject *shown, cmg_error *error) {
-    const cmg_label_tables *tables = &shown->file->tables;
-    cmg_table table = {.alignment = "lll"};
-    cmg_cells(&table, (const char *[]){"pair", "principal contact", "type", NULL});
-    size_t touching = 0;
-    for (size_t pair = 0; pair < shown->header->pair.count; pair++) {
-        int32_t contact = shown->row.contact[pair];
-        if (contact == -1)
-            continue;
-        if (contact < 0 || (size_t)contact >= tables->contact_name.count)
-            return cmg_table_finish(&table, fail_damaged(shown, CMG_CONTACT, error), error);
-        cmg_cell(&table, "%s", shown->header->pair.items[pair]);
-        cmg_cell(&table, "%s", tables->contact_name.items[contact]);
-        cmg_cell(&table, "%s", tables->contact_type.items[contact]);
-        touching++;
-    }
-    if (touching == 0)
-        cmg_cells(&table, (const char *[]){"(none)", "", "", NULL});
-    putchar('\n');
-    return cmg_table_finish(&table, true, error);
-}
-
-static bool print_candidates(const subject *shown, cmg_error *error) {
-    const cmg_strings *shapes = &shown->header->shape;
-    cmg_table table = {.alignment = "ll"};
-    cmg_cells(&table, (const char *[]){"candidate", "with", NULL});
-    for (size_t i = 0; i < 2 * shown->row.candidates; i++) {
-        int32_t shape = shown->row.candidate_pair[i];
-        if (shape < 0 || (size_t)shape >= shapes->count)
-            return cmg_table_finish(&table, fail_damaged(shown, CMG_CANDIDATE_PAIR, error), error);
-        cmg_cell(&table, "%s", shapes->items[shape]);
-    }
-    putchar('\n');
-    return cmg_table_finish(&table, true, error);
-}
-
-static bool show_row(const cmg_label_file *file, int64_t row, cmg_error *error) {
+static bool show_row(const cmg_arguments *arguments, const cmg_label_file *file, int64_t row, cmg_error *error) {
     const cmg_label_header *header = &file->header;
-    subject shown = {file, header, cmg_episode_at(header, row), {0}};
-    bool ok =
-        cmg_read_all_stored(file, row, 1, &shown.row, error) && print_facts(&shown, error) &&
-        print_poses(&shown, error) && print_templates(&shown, error) &&
-        (!shown.row.contact || print_contacts(&shown, error)) &&
-        (!shown.row.candidate_pair || shown.row.candidates == 0 || print_candidates(&shown, error));
+    subject shown = {file, header, cmg_episode_at(header, row), arguments, {0}};
+    bool ok = cmg_label_file_rows(file, cmg_stored_tensors(header), row, 1, &shown.row, error) &&
+              print_facts(&shown, error) && print_poses(&shown, error) && cmg_print_lists(file, &shown.row, error);
     cmg_stored_rows_free(&shown.row);
     return ok;
 }
 
 bool cmg_run_show(const cmg_arguments *arguments, cmg_error *error) {
-    cmg_label_file *file = cmg_label_file_open(arguments->input.inputs[0], error);
+    cmg_label_file *file = cmg_open_labels(arguments->input.inputs[0], error);
     int64_t row;
     bool ok = file && cmg_find_row(file, arguments->episode, arguments->row, &row, error) &&
-              show_row(file, row, error);
+              show_row(arguments, file, row, error);
     cmg_label_file_close(file);
     return ok;
 }

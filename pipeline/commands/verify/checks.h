@@ -3,13 +3,8 @@
 #define CMG_PIPELINE_VERIFY_CHECKS_H
 
 #include "io/labels/label_file.h"
+#include "io/labels/layout.h"
 #include "pipeline/mpi/team.h"
-
-/* False, saying that the file is damaged, where, and what to do. */
-#define cmg_fail_damaged(file, error, format, ...)                                                 \
-    cmg_fail_system(error,                                                                         \
-                    "%s is damaged: " format "; copy it again, or label again with --force",       \
-                    (file)->path, __VA_ARGS__)
 
 /* That the names and indices of the tables follow from one another. */
 bool cmg_verify_tables(const cmg_label_file *file, cmg_error *error);

@@ -34,7 +34,7 @@ static void open_episode(sampler *work, int64_t episode) {
 static bool check_stretch(sampler *work, int64_t first, int64_t stop, cmg_error *error) {
     const cmg_label_header *header = &work->file->header;
     cmg_comparison comparison = {0};
-    if (!cmg_read_all_stored(work->file, first, (size_t)(stop - first), &work->stored, error) ||
+    if (!cmg_label_file_rows(work->file, cmg_stored_tensors(header), first, (size_t)(stop - first), &work->stored, error) ||
         !cmg_recompute(work->file, work->episode, &work->origin, &work->stored, &comparison, error))
         return false;
     work->result->rows += stop - first;
@@ -55,8 +55,8 @@ static void place_stretch(const cmg_label_header *header, int stretch, int64_t *
                           int64_t *first, int64_t *stop) {
     int64_t low = header->row_count * stretch / STRETCHES;
     int64_t high = header->row_count * (stretch + 1) / STRETCHES;
-    int64_t rows =
-        (int64_t)fmin(STRETCH_ROWS, 1 + STRETCH_GAPS / (double)header->template_name.count);
+    double gaps = header->sparse ? 1 : (double)header->template_name.count;
+    int64_t rows = (int64_t)fmin(STRETCH_ROWS, 1 + STRETCH_GAPS / gaps);
     *first = high - low > rows ? low + (high - low - rows) * stretch / (STRETCHES - 1) : low;
     *episode = cmg_episode_at(header, *first);
     *stop = *first + rows < high ? *first + rows : high;

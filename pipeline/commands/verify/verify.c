@@ -5,6 +5,7 @@
 
 #include "io/verify/raw.h"
 #include "pipeline/commands/commands.h"
+#include "pipeline/commands/open_labels.h"
 #include "pipeline/commands/verify/checks.h"
 #include "pipeline/commands/verify/isolate.h"
 #include "pipeline/terminal/table.h"
@@ -84,10 +85,11 @@ static bool print_result(const cmg_label_file *file, const cmg_recomputed *sampl
     cmg_table facts = {.alignment = "ll", .indent = 2};
     cmg_fact(&facts, "checksums", "%s, and the tables, attributes and metadata",
              cmg_counted(cmg_block_count(header), "block").text);
-    cmg_fact(&facts, "agreement", "%sband, status, formation%s%s and the tables, in %s",
-             header->has[CMG_GAP] ? "gap, " : "", header->has[CMG_CONTACT] ? ", contact" : "",
-             header->has[CMG_CANDIDATE_PAIR] ? ", candidates" : "",
-             cmg_counted(header->row_count, "row").text);
+    bool has_gaps = header->has[CMG_GAP] || header->has[CMG_NEAR_GAP];
+    cmg_fact(&facts, "agreement", "%s%s, status, formation%s%s%s and the tables, in %s",
+             has_gaps ? "gap, " : "", header->sparse ? "near pairs" : "band",
+             cmg_has_contacts(header) ? ", contact" : "", header->has[CMG_CANDIDATE_PAIR] ? ", candidates" : "",
+             header->has[CMG_TOUCH_PAIR] ? ", touches" : "", cmg_counted(header->row_count, "row").text);
     add_sample(&facts, sample);
     return cmg_table_finish(&facts, true, error);
 }
@@ -105,7 +107,8 @@ bool cmg_run_verify(const cmg_arguments *arguments, const cmg_team *team, cmg_er
     const char *path = arguments->input.inputs[0];
     if (!cmg_all_ok(team, team->rank != 0 || check_seal(path, error), error))
         return false;
-    cmg_label_file *file = cmg_label_file_open(path, error);
+    cmg_label_file *file = cmg_open_labels(path, error);
+    error->status = CMG_FAILURE;
     bool ok = cmg_all_ok(team, file != NULL, error) && file && verify(file, team, error);
     cmg_label_file_close(file);
     return ok;

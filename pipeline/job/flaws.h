@@ -1,0 +1,10 @@
+/* What a job says of its invalid rows. Both are for rank 0, once it has all the findings. */
+#ifndef CMG_PIPELINE_JOB_FLAWS_H
+#define CMG_PIPELINE_JOB_FLAWS_H
+
+#include "pipeline/job/job.h"
+
+bool cmg_check_some_row_valid(const cmg_job *job, cmg_error *error);
+bool cmg_warn_of_invalid_rows(const cmg_job *job, cmg_error *error);
+
+#endif
