@@ -63,13 +63,13 @@ static bool open_nameless(const char *output, int *fd, cmg_error *error) {
     return ok;
 }
 
-bool cmg_spool_open(cmg_spool *spool, const char *output, cmg_error *error) {
-    *spool = (cmg_spool){.output = output, .pair_fd = -1, .count_fd = -1};
+bool cmg_pair_spool_open(cmg_pair_spool *spool, const char *output, cmg_error *error) {
+    *spool = (cmg_pair_spool){.output = output, .pair_fd = -1, .count_fd = -1};
     return open_nameless(output, &spool->pair_fd, error) &&
            open_nameless(output, &spool->count_fd, error);
 }
 
-void cmg_spool_close(cmg_spool *spool) {
+void cmg_pair_spool_close(cmg_pair_spool *spool) {
     /* What mattered has been read back by now, so a failure here loses nothing. */
     if (spool->pair_fd >= 0)
         close(spool->pair_fd);
@@ -77,7 +77,7 @@ void cmg_spool_close(cmg_spool *spool) {
         close(spool->count_fd);
 }
 
-bool cmg_spool_add(cmg_spool *spool, const int32_t *pairs, const int64_t *counts,
+bool cmg_pair_spool_add(cmg_pair_spool *spool, const int32_t *pairs, const int64_t *counts,
                    int64_t frame_count, cmg_error *error) {
     int64_t pair_count = 0;
     for (int64_t frame = 0; frame < frame_count; frame++)
@@ -104,7 +104,7 @@ static bool copy(int from, int64_t size, int to, int64_t offset, const char *out
     return ok;
 }
 
-bool cmg_spool_place(const cmg_spool *spool, const char *temporary, const cmg_pair_layout *layout,
+bool cmg_pair_spool_place(const cmg_pair_spool *spool, const char *temporary, const cmg_pair_layout *layout,
                      int64_t frames_before, int64_t pairs_before, cmg_error *error) {
     int fd = open(temporary, O_WRONLY | O_CLOEXEC);
     if (fd < 0)

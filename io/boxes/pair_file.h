@@ -19,18 +19,18 @@ typedef struct {
     const char *output;
     int pair_fd, count_fd;
     int64_t pair_count, frame_count;
-} cmg_spool;
+} cmg_pair_spool;
 
 /* The spool needs closing even if this fails. */
-bool cmg_spool_open(cmg_spool *spool, const char *output, cmg_error *error);
-void cmg_spool_close(cmg_spool *spool);
+bool cmg_pair_spool_open(cmg_pair_spool *spool, const char *output, cmg_error *error);
+void cmg_pair_spool_close(cmg_pair_spool *spool);
 
 /* `pairs` holds each frame's pairs end to end, and `counts` how many each frame has. */
-bool cmg_spool_add(cmg_spool *spool, const int32_t *pairs, const int64_t *counts,
+bool cmg_pair_spool_add(cmg_pair_spool *spool, const int32_t *pairs, const int64_t *counts,
                    int64_t frame_count, cmg_error *error);
 
 /* Copies the spool into the file, after so many frames and pairs, and syncs it. */
-bool cmg_spool_place(const cmg_spool *spool, const char *temporary, const cmg_pair_layout *layout,
+bool cmg_pair_spool_place(const cmg_pair_spool *spool, const char *temporary, const cmg_pair_layout *layout,
                      int64_t frames_before, int64_t pairs_before, cmg_error *error);
 
 #endif

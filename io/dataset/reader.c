@@ -13,7 +13,7 @@ struct cmg_reader {
     const cmg_ready_scene *scene;
     cmg_pose_maker *maker;
     cmg_array *arrays;
-    cmg_view *views;
+    cmg_array_view *views;
     cmg_quaternion_order *orders;
     size_t room;
 
@@ -38,7 +38,7 @@ static void leave_episode(cmg_reader *reader) {
 
 static void leave_scene(cmg_reader *reader) {
     for (size_t i = 0; i < reader->room; i++)
-        cmg_view_free(&reader->views[i]);
+        cmg_array_view_free(&reader->views[i]);
     free(reader->arrays);
     free(reader->views);
     free(reader->orders);
@@ -68,7 +68,7 @@ static bool enter_scene(cmg_reader *reader, int64_t episode, cmg_error *error) {
     reader->scene = scene;
     reader->maker = cmg_pose_maker_new(scene->loaded, &scene->plan, scene->catalog->isa, error);
     reader->arrays = cmg_allocate(room, sizeof(cmg_array), error);
-    reader->views = cmg_allocate(room, sizeof(cmg_view), error);
+    reader->views = cmg_allocate(room, sizeof(cmg_array_view), error);
     reader->orders = cmg_allocate(room, sizeof(cmg_quaternion_order), error);
     if (reader->maker && reader->arrays && reader->views && reader->orders)
         reader->room = room;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/dataset/selection.h"
+#include "io/dataset/episode_filter.h"
 #include "io/dataset/shards.h"
 #include "io/recorders/recognise.h"
 
@@ -17,7 +17,7 @@ typedef struct {
     cmg_scanner *scanner;
     const cmg_input *input;
     const char *path;
-    cmg_selection selection;
+    cmg_episode_filter selection;
     cmg_recording_stack recordings;
     int member, team;
     int64_t holder_count, rows;
@@ -99,7 +99,7 @@ static bool take_holder(shard_scan *scan, cmg_holder_of_rows *holder, const hold
     holder->is_first = scan->member == 0 && scan->rows == 0;
     return scan->holder_count++ % scan->team != scan->member ||
            (check_scenes(scan, holder, error) &&
-            cmg_scan_episodes(scan->scanner, holder, &scan->selection, &scan->rows, error));
+            cmg_scan_group(scan->scanner, holder, &scan->selection, &scan->rows, error));
 }
 
 /* Within an episode, a group with only some of the datasets, or with qpos where the episode has
@@ -252,12 +252,12 @@ static bool scan_shard(cmg_scanner *scanner, int32_t shard, int member, int team
         return false;
     if (!store)
         return true;
-    bool ok = cmg_selection_start(&scan.selection, scan.input, store, error) &&
+    bool ok = cmg_episode_filter_start(&scan.selection, scan.input, store, error) &&
               cmg_check_stored_scene(&state->choice, (cmg_place){store, "/"}, &scan.has_scene, error) &&
               cmg_walk(store, scan.selection.only_group, visit, &scan, error) &&
               (member != 0 || report_shard(&scan, store, error));
     cmg_leave_groups(&scan.recordings);
-    cmg_selection_free(&scan.selection);
+    cmg_episode_filter_free(&scan.selection);
     cmg_strings_free(&scan.bare);
     cmg_digest_map_free(&scan.stems);
     cmg_store_close(store);

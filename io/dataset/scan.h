@@ -46,11 +46,11 @@ typedef struct {
     bool is_first; /* no earlier group of the shard has given this rank rows */
 } cmg_holder_of_rows;
 
-typedef struct cmg_selection cmg_selection;
+typedef struct cmg_episode_filter cmg_episode_filter;
 
 /* Reports the selected ones, and adds their rows to `*rows`. */
-bool cmg_scan_episodes(cmg_scanner *scanner, const cmg_holder_of_rows *holder,
-                       cmg_selection *selection, int64_t *rows, cmg_error *error);
+bool cmg_scan_group(cmg_scanner *scanner, const cmg_holder_of_rows *holder,
+                       cmg_episode_filter *selection, int64_t *rows, cmg_error *error);
 
 /* Fills in what `found` says of the scene, and reports what that reads and lacks. */
 bool cmg_scan_scene(cmg_scanner *scanner, const cmg_holder_of_rows *holder,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/dataset/selection.h"
+#include "io/dataset/episode_filter.h"
 #include "io/dataset/shards.h"
 #include "io/files.h"
 #include "io/recorders/recognise.h"
@@ -120,14 +120,14 @@ static bool try_group(void *context, const cmg_group *group, cmg_walk_step *step
 }
 
 static bool try_shard(search *state, cmg_store *store, cmg_error *error) {
-    cmg_selection selection;
+    cmg_episode_filter selection;
     state->choice->kind = CMG_SCENE_STORED;
-    bool ok = cmg_selection_start(&selection, state->input, store, error) &&
+    bool ok = cmg_episode_filter_start(&selection, state->input, store, error) &&
               read_stored((cmg_place){store, "/"}, &state->choice->scene, error) &&
               (state->choice->scene.text ||
                cmg_walk(store, selection.only_group, try_group, state, error));
     cmg_leave_groups(&state->recordings);
-    cmg_selection_free(&selection);
+    cmg_episode_filter_free(&selection);
     return ok;
 }
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/dataset/selection.h"
+#include "io/dataset/episode_filter.h"
 #include "io/dataset/shards.h"
 #include "io/digest_map.h"
 #include "io/recorders/recognise.h"

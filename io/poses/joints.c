@@ -27,7 +27,7 @@ static void fill(const cmg_pose_source *source, const cmg_strip *strip) {
     size_t length = joints + CMG_POSE_VALUES * (size_t)binding->placed_count;
     const double *values = strip->room;
     if (joints > 0) {
-        const cmg_view *view = &strip->views[source->slot];
+        const cmg_array_view *view = &strip->views[source->slot];
         int column = binding->dataset ? binding->column : strip->qpos_column;
         cmg_real type;
         const double *stored = length == joints ? cmg_view_rows(view, &type) : NULL;

@@ -135,7 +135,7 @@ size_t cmg_pose_maker_start(cmg_pose_maker *maker, const cmg_episode_arrays *arr
 static bool seek(const cmg_pose_maker *maker, int64_t row, size_t *rows, cmg_error *error) {
     for (int contiguous = 0; contiguous < 2; contiguous++) {
         for (int i = 0; i < maker->arrays.view_count; i++) {
-            cmg_view *view = &maker->arrays.views[i];
+            cmg_array_view *view = &maker->arrays.views[i];
             if ((view->array->offset >= 0) == contiguous && view->array->width > 0 &&
                 !cmg_view_seek(view, row, rows, error))
                 return false;

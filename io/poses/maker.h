@@ -13,7 +13,7 @@ void cmg_pose_maker_free(cmg_pose_maker *maker);
 
 /* What it points to must hold while the episode is read. */
 typedef struct {
-    cmg_view *views; /* one for each slot, and maybe one more for the times */
+    cmg_array_view *views; /* one for each slot, and maybe one more for the times */
     int view_count;
     const cmg_quaternion_order *orders; /* for each slot, where the scene gives none */
     int qpos_column;                    /* in the open slot, for a model */

@@ -23,7 +23,7 @@ typedef struct {
 
 /* Few enough rows that columns are interleaved within the first-level cache. */
 typedef struct {
-    const cmg_view *views;              /* for each slot */
+    const cmg_array_view *views;              /* for each slot */
     const cmg_quaternion_order *orders; /* for each slot, where the scene gives none */
     size_t skip, rows;                  /* of the views' rows */
     char *values;                       /* where the source's first goes in the strip's first row */

@@ -31,12 +31,12 @@ static int64_t pieces_along(const cmg_array *whole, int axis) {
     return (whole->shape[axis] + whole->tiling.piece[axis] - 1) / whole->tiling.piece[axis];
 }
 
-static bool is_entry(const cmg_view *view) {
+static bool is_entry(const cmg_array_view *view) {
     return view->array->slice.kind == CMG_SLICE_ENTRY;
 }
 
 /* A batch's entry is one row of the whole array, with its own rows side by side. */
-static cmg_column_range used_of_whole(const cmg_view *view) {
+static cmg_column_range used_of_whole(const cmg_array_view *view) {
     return is_entry(view) ? CMG_ALL_COLUMNS : view->used;
 }
 
@@ -55,7 +55,7 @@ static bool place_piece(const cmg_array *whole, cmg_column_range used, int64_t p
     return first <= used.last && last >= used.first;
 }
 
-static bool read_piece(const cmg_view *view, const cmg_array *whole, cmg_window *window,
+static bool read_piece(const cmg_array_view *view, const cmg_array *whole, cmg_window *window,
                        int64_t piece, cmg_error *error) {
     const cmg_array_kind *kind = whole->store->kind->arrays;
     char **values = &window->pieces[piece];
@@ -77,7 +77,7 @@ static bool read_piece(const cmg_view *view, const cmg_array *whole, cmg_window 
     return true;
 }
 
-static cmg_window *blank_window(const cmg_view *view, const cmg_array *whole, int64_t row,
+static cmg_window *blank_window(const cmg_array_view *view, const cmg_array *whole, int64_t row,
                                 cmg_error *error) {
     const cmg_tiling *tiling = &whole->tiling;
     int64_t piece_width = 1, piece_count = 1;
@@ -106,19 +106,19 @@ static cmg_window *blank_window(const cmg_view *view, const cmg_array *whole, in
     return window;
 }
 
-void cmg_view_leave(cmg_view *view) {
+void cmg_view_leave(cmg_array_view *view) {
     if (view->window)
         cmg_shared_release(&windows, &view->window->item);
     view->window = NULL;
 }
 
-void cmg_view_free(cmg_view *view) {
+void cmg_array_view_free(cmg_array_view *view) {
     cmg_view_leave(view);
     free(view->buffer);
-    *view = (cmg_view){0};
+    *view = (cmg_array_view){0};
 }
 
-static bool enter_window(cmg_view *view, int64_t row, cmg_error *error) {
+static bool enter_window(cmg_array_view *view, int64_t row, cmg_error *error) {
     cmg_array whole = *view->array;
     cmg_array_select(&whole, (cmg_slice){0});
     cmg_window *blank = blank_window(view, &whole, row, error);
@@ -135,7 +135,7 @@ static bool enter_window(cmg_view *view, int64_t row, cmg_error *error) {
     return true;
 }
 
-static bool read_contiguous(cmg_view *view, size_t rows, cmg_error *error) {
+static bool read_contiguous(cmg_array_view *view, size_t rows, cmg_error *error) {
     const cmg_array *array = view->array;
     int64_t row_bytes = array->width * array->number.size;
     size_t size = rows * (size_t)row_bytes;
@@ -144,11 +144,11 @@ static bool read_contiguous(cmg_view *view, size_t rows, cmg_error *error) {
                        cmg_slice_offset(array) + view->row * row_bytes, array->store->path, error);
 }
 
-static int64_t row_of_whole(const cmg_view *view) {
+static int64_t row_of_whole(const cmg_array_view *view) {
     return view->array->slice.first + (is_entry(view) ? 0 : view->row);
 }
 
-bool cmg_view_seek(cmg_view *view, int64_t row, size_t *rows, cmg_error *error) {
+bool cmg_view_seek(cmg_array_view *view, int64_t row, size_t *rows, cmg_error *error) {
     view->row = row;
     if (view->array->offset >= 0)
         return read_contiguous(view, *rows, error);
@@ -164,7 +164,7 @@ bool cmg_view_seek(cmg_view *view, int64_t row, size_t *rows, cmg_error *error) 
     return true;
 }
 
-cmg_column cmg_view_column(const cmg_view *view, int64_t column) {
+cmg_column cmg_view_column(const cmg_array_view *view, int64_t column) {
     cmg_number number = view->array->number;
     if (view->array->offset >= 0)
         return (cmg_column){view->buffer + column * number.size,
@@ -189,7 +189,7 @@ cmg_column cmg_view_column(const cmg_view *view, int64_t column) {
                         number};
 }
 
-static bool has_whole_rows(const cmg_view *view) {
+static bool has_whole_rows(const cmg_array_view *view) {
     if (view->array->offset >= 0)
         return true;
     const cmg_array *whole = &view->window->whole;
@@ -199,7 +199,7 @@ static bool has_whole_rows(const cmg_view *view) {
     return true;
 }
 
-const void *cmg_view_rows(const cmg_view *view, cmg_real *type) {
+const void *cmg_view_rows(const cmg_array_view *view, cmg_real *type) {
     cmg_number number = view->array->number;
     if (!has_whole_rows(view) || number.swapped || number.size == 2)
         return NULL;
@@ -207,7 +207,7 @@ const void *cmg_view_rows(const cmg_view *view, cmg_real *type) {
     return cmg_view_column(view, 0).first;
 }
 
-void cmg_view_copy(const cmg_view *view, int64_t column, int64_t count, size_t skip, size_t rows,
+void cmg_view_copy(const cmg_array_view *view, int64_t column, int64_t count, size_t skip, size_t rows,
                    void *to, cmg_real type, size_t length) {
     size_t size = cmg_real_size(type);
     bool along_rows = count > (int64_t)rows && has_whole_rows(view);
@@ -226,7 +226,7 @@ void cmg_view_copy(const cmg_view *view, int64_t column, int64_t count, size_t s
 bool cmg_array_read_columns(const cmg_array *array, cmg_column_range used, int64_t row,
                             int64_t rows, void *values, cmg_real type, cmg_error *error) {
     enum { BYTES_AT_ONCE = 256 << 10 };
-    cmg_view view = {.array = array, .used = used};
+    cmg_array_view view = {.array = array, .used = used};
     int64_t count = least(used.last, array->width - 1) - used.first + 1;
     bool ok = true;
     size_t got = 0;
@@ -238,7 +238,7 @@ bool cmg_array_read_columns(const cmg_array *array, cmg_column_range used, int64
                           (char *)values + (size_t)(done * count) * cmg_real_size(type), type,
                           (size_t)count);
     }
-    cmg_view_free(&view);
+    cmg_array_view_free(&view);
     return ok;
 }
 

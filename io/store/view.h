@@ -23,20 +23,20 @@ typedef struct {
     cmg_window *window;
     char *buffer;
     size_t capacity;
-} cmg_view;
+} cmg_array_view;
 
-void cmg_view_leave(cmg_view *view);
-void cmg_view_free(cmg_view *view);
+void cmg_view_leave(cmg_array_view *view);
+void cmg_array_view_free(cmg_array_view *view);
 
 /* Makes rows available from `row`: at least one, and at most `*rows`, which gets their number. */
-bool cmg_view_seek(cmg_view *view, int64_t row, size_t *rows, cmg_error *error);
+bool cmg_view_seek(cmg_array_view *view, int64_t row, size_t *rows, cmg_error *error);
 
 /* These start at the row that was sought, and hold until the next seek. */
-cmg_column cmg_view_column(const cmg_view *view, int64_t column);
+cmg_column cmg_view_column(const cmg_array_view *view, int64_t column);
 /* The rows as they are, if they lie end to end in this processor's float or double. Else NULL. */
-const void *cmg_view_rows(const cmg_view *view, cmg_real *type);
+const void *cmg_view_rows(const cmg_array_view *view, cmg_real *type);
 /* Copies `count` columns of `rows` rows, from row `skip` on, to rows that are `length` values apart. */
-void cmg_view_copy(const cmg_view *view, int64_t column, int64_t count, size_t skip, size_t rows,
+void cmg_view_copy(const cmg_array_view *view, int64_t column, int64_t count, size_t skip, size_t rows,
                    void *to, cmg_real type, size_t length);
 
 /* Fills values [rows, width]. */

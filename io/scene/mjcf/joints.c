@@ -20,7 +20,7 @@ static bool is_pulled(const cmg_outline *outline, const cmg_element *body) {
         return false;
     CMG_EACH_CHILD(site, body) {
         if (cmg_element_is(site, "site") &&
-            cmg_names_hold(&outline->driven_sites, cmg_attribute(site, "name")))
+            cmg_mjcf_names_hold(&outline->driven_sites, cmg_attribute(site, "name")))
             return true;
     }
     return false;
@@ -34,7 +34,7 @@ static bool add_joints(const cmg_outline *outline, const cmg_compiled_model *mod
         const char *name = model->names + model->joints[i].name;
         joint.name = *name ? name : NULL;
         joint.actuated = (pulled && joint.type != CMG_JOINT_FREE) ||
-                         cmg_names_hold(&outline->driven_joints, name);
+                         cmg_mjcf_names_hold(&outline->driven_joints, name);
         if (joint.type == CMG_JOINT_HINGE && outline->in_degrees) {
             joint.lower *= M_PI / 180;
             joint.upper *= M_PI / 180;

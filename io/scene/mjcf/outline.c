@@ -7,7 +7,7 @@
 #include "io/scene/mjcf/attributes.h"
 #include "io/scene/mjcf/includes.h"
 
-bool cmg_names_add(cmg_names *names, const char *name, cmg_error *error) {
+bool cmg_mjcf_names_add(cmg_mjcf_names *names, const char *name, cmg_error *error) {
     if (!name)
         return true;
     if (!cmg_reserve(&names->items, &names->capacity, names->count + 1, sizeof name, error))
@@ -16,12 +16,12 @@ bool cmg_names_add(cmg_names *names, const char *name, cmg_error *error) {
     return true;
 }
 
-void cmg_names_sort(cmg_names *names) {
+void cmg_mjcf_names_sort(cmg_mjcf_names *names) {
     if (names->items)
         qsort(names->items, names->count, sizeof *names->items, cmg_compare_names);
 }
 
-bool cmg_names_hold(const cmg_names *names, const char *name) {
+bool cmg_mjcf_names_hold(const cmg_mjcf_names *names, const char *name) {
     return name && names->items &&
            bsearch(&name, names->items, names->count, sizeof name, cmg_compare_names);
 }
@@ -92,8 +92,8 @@ static bool read_item(cmg_outline *outline, const cmg_element *section, cmg_elem
     if (cmg_element_is(section, "asset") && cmg_is_one_of(item->name, "mesh hfield"))
         return cmg_outline_add_asset(outline, item, error);
     if (cmg_element_is(section, "contact") && cmg_element_is(item, "pair"))
-        return cmg_names_add(&outline->paired, cmg_attribute(item, "geom1"), error) &&
-               cmg_names_add(&outline->paired, cmg_attribute(item, "geom2"), error);
+        return cmg_mjcf_names_add(&outline->paired, cmg_attribute(item, "geom1"), error) &&
+               cmg_mjcf_names_add(&outline->paired, cmg_attribute(item, "geom2"), error);
     if (cmg_element_is(section, "deformable") && cmg_element_is(item, "flex"))
         return note_flex(outline, item, error);
     return true;
@@ -133,7 +133,7 @@ bool cmg_outline_read(cmg_assembly *assembly, const cmg_model_entry *entry, cmg_
         if (!read_section(outline, section, error))
             return false;
     }
-    cmg_names_sort(&outline->paired);
+    cmg_mjcf_names_sort(&outline->paired);
     cmg_outline_sort_assets(outline);
     return cmg_outline_read_actuators(outline, error) && cmg_outline_walk_bodies(outline, error) &&
            cmg_outline_assign_roles(outline, error);

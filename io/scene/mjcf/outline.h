@@ -65,7 +65,7 @@ typedef struct {
 typedef struct {
     const char **items;
     size_t count, capacity;
-} cmg_names;
+} cmg_mjcf_names;
 
 typedef struct {
     cmg_assembly *assembly;
@@ -77,8 +77,8 @@ typedef struct {
     cmg_outline_body *bodies; /* in the document's order, from the world */
     cmg_geom *geoms;
     size_t body_count, body_capacity, geom_count, geom_capacity;
-    cmg_names paired;                      /* the geoms in <pair> elements */
-    cmg_names driven_joints, driven_sites; /* by an actuator, also through a tendon */
+    cmg_mjcf_names paired;                      /* the geoms in <pair> elements */
+    cmg_mjcf_names driven_joints, driven_sites; /* by an actuator, also through a tendon */
     const char *mesh_folder;
     bool strip_paths, global_coordinates, in_degrees, fits_boxes;
     bool aligns_free_bodies, weighs_all_geoms, has_aligned;
@@ -92,7 +92,7 @@ bool cmg_outline_read(cmg_assembly *assembly, const cmg_model_entry *entry, cmg_
                       cmg_error *error);
 void cmg_outline_free(cmg_outline *outline);
 
-bool cmg_names_hold(const cmg_names *names, const char *name);
+bool cmg_mjcf_names_hold(const cmg_mjcf_names *names, const char *name);
 /* The entry's placement of the body of that name, or NULL. */
 const cmg_placement *cmg_placement_of(const cmg_model_entry *entry, const char *name);
 
@@ -100,8 +100,8 @@ const cmg_placement *cmg_placement_of(const cmg_model_entry *entry, const char *
 bool cmg_only_mujoco_knows(const cmg_asset *mesh);
 
 /* The steps of reading, for its own files. */
-bool cmg_names_add(cmg_names *names, const char *name, cmg_error *error);
-void cmg_names_sort(cmg_names *names);
+bool cmg_mjcf_names_add(cmg_mjcf_names *names, const char *name, cmg_error *error);
+void cmg_mjcf_names_sort(cmg_mjcf_names *names);
 bool cmg_outline_read_actuators(cmg_outline *outline, cmg_error *error);
 bool cmg_outline_add_asset(cmg_outline *outline, cmg_element *element, cmg_error *error);
 void cmg_outline_sort_assets(cmg_outline *outline);

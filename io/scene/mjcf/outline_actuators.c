@@ -30,27 +30,27 @@ static int count_activations(const cmg_outline *outline, const cmg_element *actu
 }
 
 static bool add_driven(cmg_outline *outline, const cmg_element *element, cmg_error *error) {
-    return cmg_names_add(&outline->driven_joints, cmg_attribute(element, "joint"), error) &&
-           cmg_names_add(&outline->driven_joints, cmg_attribute(element, "jointinparent"), error) &&
-           cmg_names_add(&outline->driven_sites, cmg_attribute(element, "site"), error) &&
-           cmg_names_add(&outline->driven_sites, cmg_attribute(element, "cranksite"), error);
+    return cmg_mjcf_names_add(&outline->driven_joints, cmg_attribute(element, "joint"), error) &&
+           cmg_mjcf_names_add(&outline->driven_joints, cmg_attribute(element, "jointinparent"), error) &&
+           cmg_mjcf_names_add(&outline->driven_sites, cmg_attribute(element, "site"), error) &&
+           cmg_mjcf_names_add(&outline->driven_sites, cmg_attribute(element, "cranksite"), error);
 }
 
-static bool read_actuators(cmg_outline *outline, const cmg_element *section, cmg_names *tendons,
+static bool read_actuators(cmg_outline *outline, const cmg_element *section, cmg_mjcf_names *tendons,
                            cmg_error *error) {
     CMG_EACH_CHILD(actuator, section) {
         outline->activation_count += count_activations(outline, actuator);
         if (!add_driven(outline, actuator, error) ||
-            !cmg_names_add(tendons, cmg_attribute(actuator, "tendon"), error))
+            !cmg_mjcf_names_add(tendons, cmg_attribute(actuator, "tendon"), error))
             return false;
     }
     return true;
 }
 
-static bool read_tendons(cmg_outline *outline, const cmg_element *section, const cmg_names *driven,
+static bool read_tendons(cmg_outline *outline, const cmg_element *section, const cmg_mjcf_names *driven,
                          cmg_error *error) {
     CMG_EACH_CHILD(tendon, section) {
-        if (!cmg_names_hold(driven, cmg_attribute(tendon, "name")))
+        if (!cmg_mjcf_names_hold(driven, cmg_attribute(tendon, "name")))
             continue;
         CMG_EACH_CHILD(part, tendon) {
             if (!add_driven(outline, part, error))
@@ -61,19 +61,19 @@ static bool read_tendons(cmg_outline *outline, const cmg_element *section, const
 }
 
 bool cmg_outline_read_actuators(cmg_outline *outline, cmg_error *error) {
-    cmg_names tendons = {0};
+    cmg_mjcf_names tendons = {0};
     bool ok = true;
     CMG_EACH_CHILD(section, outline->root) {
         if (ok && cmg_element_is(section, "actuator"))
             ok = read_actuators(outline, section, &tendons, error);
     }
-    cmg_names_sort(&tendons);
+    cmg_mjcf_names_sort(&tendons);
     CMG_EACH_CHILD(section, outline->root) {
         if (ok && cmg_element_is(section, "tendon"))
             ok = read_tendons(outline, section, &tendons, error);
     }
     free(tendons.items);
-    cmg_names_sort(&outline->driven_joints);
-    cmg_names_sort(&outline->driven_sites);
+    cmg_mjcf_names_sort(&outline->driven_joints);
+    cmg_mjcf_names_sort(&outline->driven_sites);
     return ok;
 }

@@ -20,7 +20,7 @@ static bool is_zero(const char *mask) {
 
 static bool collides(const cmg_outline *outline, const cmg_element *geom,
                      const cmg_class *defaults) {
-    if (outline->uses_pairs && cmg_names_hold(&outline->paired, cmg_attribute(geom, "name")))
+    if (outline->uses_pairs && cmg_mjcf_names_hold(&outline->paired, cmg_attribute(geom, "name")))
         return true;
     return outline->uses_masks && !(is_zero(cmg_setting_of(geom, defaults, CMG_GEOM_CONTYPE)) &&
                                     is_zero(cmg_setting_of(geom, defaults, CMG_GEOM_CONAFFINITY)));

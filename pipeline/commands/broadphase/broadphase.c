@@ -40,7 +40,7 @@ static bool share_temporary_name(const cmg_team *team, const char *output, cmg_b
 }
 
 static bool write_pairs(const cmg_team *team, const cmg_frame_search *search,
-                        const cmg_spool *spool, int64_t *total, cmg_error *error) {
+                        const cmg_pair_spool *spool, int64_t *total, cmg_error *error) {
     int64_t before;
     cmg_bytes name = {0};
     if (!count_pairs(team, spool->pair_count, total, &before, error) ||
@@ -55,7 +55,7 @@ static bool write_pairs(const cmg_team *team, const cmg_frame_search *search,
     cmg_broadcast(team, &layout, sizeof layout);
     ok = cmg_all_ok(team, ok, error) &&
          cmg_all_ok(team,
-                    cmg_spool_place(spool, name.data, &layout, search->first_frame, before, error),
+                    cmg_pair_spool_place(spool, name.data, &layout, search->first_frame, before, error),
                     error) &&
          cmg_all_ok(team, !leads || cmg_publish(name.data, spool->output, error), error);
     if (!ok && leads)
@@ -85,8 +85,8 @@ static bool find_pairs(const cmg_arguments *arguments, const cmg_team *team,
         .end_frame = first_frame_of(team->rank + 1, team->size, boxes->frame_count),
     };
     warn_if_none_collide(boxes);
-    cmg_spool spool;
-    bool ok = cmg_all_ok(team, cmg_spool_open(&spool, arguments->output, error), error) &&
+    cmg_pair_spool spool;
+    bool ok = cmg_all_ok(team, cmg_pair_spool_open(&spool, arguments->output, error), error) &&
               cmg_all_ok(team, cmg_search_frames(&search, &spool, error), error);
     if (ok) {
         /* Until here a signal leaves nothing behind. From here it would leave the temporary file,
@@ -94,7 +94,7 @@ static bool find_pairs(const cmg_arguments *arguments, const cmg_team *team,
         cmg_catch_signals();
         ok = write_pairs(team, &search, &spool, total, error);
     }
-    cmg_spool_close(&spool);
+    cmg_pair_spool_close(&spool);
     return ok;
 }
 

@@ -76,7 +76,7 @@ static bool search_block(searcher *self, const cmg_box_file *boxes, int64_t firs
     return true;
 }
 
-bool cmg_search_frames(const cmg_frame_search *search, cmg_spool *spool, cmg_error *error) {
+bool cmg_search_frames(const cmg_frame_search *search, cmg_pair_spool *spool, cmg_error *error) {
     const cmg_box_file *boxes = search->boxes;
     int64_t step = 1 + BLOCK_SHAPES / ((int64_t)boxes->shape_count + 1), end = search->end_frame;
     cmg_progress progress = cmg_progress_start("frames", boxes->frame_count, 0);
@@ -93,7 +93,7 @@ bool cmg_search_frames(const cmg_frame_search *search, cmg_spool *spool, cmg_err
                  search_block(&self, boxes, first, count, &mine);
 #pragma omp ordered
             if (!failed) {
-                failed = !ok || !cmg_spool_add(spool, self.pairs, self.counts, count, &mine);
+                failed = !ok || !cmg_pair_spool_add(spool, self.pairs, self.counts, count, &mine);
                 if (failed)
                     *error = mine;
                 /* Ranks have equal shares, so this one's progress stands for all. */

@@ -14,6 +14,6 @@ typedef struct {
 } cmg_frame_search;
 
 /* Adds the frames' pairs to the spool, in order. Of several faults, it tells the earliest. */
-bool cmg_search_frames(const cmg_frame_search *search, cmg_spool *spool, cmg_error *error);
+bool cmg_search_frames(const cmg_frame_search *search, cmg_pair_spool *spool, cmg_error *error);
 
 #endif

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "io/dataset/scan.h"
-#include "io/dataset/selection.h"
+#include "io/dataset/episode_filter.h"
 #include "io/dataset/slices.h"
 #include "io/poses/matrix.h"
 #include "io/poses/unwritten.h"
@@ -248,7 +248,7 @@ static bool is_wanted(const cmg_scanner *scanner, const char *name) {
            cmg_digest_map_find(scanner->scope.wanted, cmg_episode_key(scanner->findings->shard, name)) >= 0;
 }
 
-static bool scan_slices(group_scan *scan, cmg_selection *selection, int64_t *rows, cmg_error *error) {
+static bool scan_slices(group_scan *scan, cmg_episode_filter *selection, int64_t *rows, cmg_error *error) {
     cmg_slices slices;
     bool ok = cmg_find_slices(scan->scanner->state->input, scan->holder->recording->recorder,
                               scan->plan, scan->arrays, &slices, error);
@@ -267,8 +267,8 @@ static bool scan_slices(group_scan *scan, cmg_selection *selection, int64_t *row
     return ok;
 }
 
-bool cmg_scan_episodes(cmg_scanner *scanner, const cmg_holder_of_rows *holder,
-                       cmg_selection *selection, int64_t *rows, cmg_error *error) {
+bool cmg_scan_group(cmg_scanner *scanner, const cmg_holder_of_rows *holder,
+                       cmg_episode_filter *selection, int64_t *rows, cmg_error *error) {
     const cmg_pose_plan *plan = &holder->needs->plan;
     size_t count = plan->slots.count + 1;
     if (!is_wanted(scanner, holder->group->place.path))

@@ -1,4 +1,4 @@
-#include "io/dataset/selection.h"
+#include "io/dataset/episode_filter.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -57,7 +57,7 @@ bool cmg_is_selected(const cmg_input *input, const char *path) {
     return input->episode_glob_count == 0;
 }
 
-static bool read_mask(cmg_selection *selection, int index, cmg_store *store, cmg_error *error) {
+static bool read_mask(cmg_episode_filter *selection, int index, cmg_store *store, cmg_error *error) {
     const char *glob = selection->input->episodes[index], *name = glob + (*glob == '/');
     cmg_strings *mask = &selection->masks[index];
     cmg_place root = {store, "/"};
@@ -73,7 +73,7 @@ static bool read_mask(cmg_selection *selection, int index, cmg_store *store, cmg
 }
 
 /* A group's own name may end like an entry's. */
-static bool find_only(cmg_selection *selection, cmg_store *store, cmg_error *error) {
+static bool find_only(cmg_episode_filter *selection, cmg_store *store, cmg_error *error) {
     const cmg_input *input = selection->input;
     const char *name = input->only_episode;
     cmg_path_text group;
@@ -88,10 +88,10 @@ static bool find_only(cmg_selection *selection, cmg_store *store, cmg_error *err
     return !name || selection->only_group;
 }
 
-bool cmg_selection_start(cmg_selection *selection, const cmg_input *input, cmg_store *store,
+bool cmg_episode_filter_start(cmg_episode_filter *selection, const cmg_input *input, cmg_store *store,
                          cmg_error *error) {
     size_t count = (size_t)input->episode_glob_count;
-    *selection = (cmg_selection){.input = input,
+    *selection = (cmg_episode_filter){.input = input,
                                  .masks = cmg_allocate(count, sizeof(cmg_strings), error),
                                  .matched = cmg_allocate(count, sizeof(bool), error),
                                  .only_entry = -1};
@@ -101,7 +101,7 @@ bool cmg_selection_start(cmg_selection *selection, const cmg_input *input, cmg_s
     return ok;
 }
 
-void cmg_selection_free(cmg_selection *selection) {
+void cmg_episode_filter_free(cmg_episode_filter *selection) {
     for (int i = 0; selection->masks && i < selection->input->episode_glob_count; i++)
         cmg_strings_free(&selection->masks[i]);
     free(selection->masks);
@@ -124,14 +124,14 @@ static bool is_masked(const cmg_strings *mask, const char *path) {
     return false;
 }
 
-bool cmg_selects_group(const cmg_selection *selection, const char *path) {
+bool cmg_selects_group(const cmg_episode_filter *selection, const char *path) {
     for (int i = 0; i < selection->input->episode_glob_count; i++)
         if (is_masked(&selection->masks[i], path) || may_match(selection->input->episodes[i], path))
             return true;
     return selection->input->episode_glob_count == 0;
 }
 
-bool cmg_selects_episode(cmg_selection *selection, const char *path, int64_t entry) {
+bool cmg_selects_episode(cmg_episode_filter *selection, const char *path, int64_t entry) {
     const cmg_input *input = selection->input;
     bool kept = input->episode_glob_count == 0;
     for (int i = 0; i < input->episode_glob_count; i++)
