@@ -93,5 +93,6 @@ double cmg_row_height(const cmg_catalog *catalog, const cmg_poses *poses, size_t
     if (column < 0)
         return catalog->scene->bodies[body].pose.position[2];
     size_t at = row * poses->row_length + (size_t)column + 2;
-    return poses->type == CMG_FLOAT32 ? ((const float *)poses->values)[at] : ((const double *)poses->values)[at];
+    return poses->type == CMG_FLOAT32 ? ((const float *)poses->values)[at]
+                                      : ((const double *)poses->values)[at];
 }

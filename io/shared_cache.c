@@ -56,7 +56,8 @@ int64_t cmg_shared_next_task(cmg_shared_cache *cache, cmg_shared_item *item) {
     return task;
 }
 
-void cmg_shared_task_done(cmg_shared_cache *cache, cmg_shared_item *item, bool ok, const cmg_error *error) {
+void cmg_shared_task_done(cmg_shared_cache *cache, cmg_shared_item *item, bool ok,
+                          const cmg_error *error) {
     pthread_mutex_lock(&cache->mutex);
     if (!ok && !item->failed) {
         item->failed = true;

@@ -31,7 +31,7 @@ typedef struct {
 
 /* Of the items that no thread uses, it keeps at most so many, and so many bytes; but the last two
  * may each take four times those bytes. */
-#define CMG_SHARED_CACHE(count, bytes, free_item) \
+#define CMG_SHARED_CACHE(count, bytes, free_item)                                                  \
     { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, count, bytes, free_item }
 
 /* Frees the items that no thread uses. */
@@ -43,7 +43,8 @@ void cmg_shared_release(cmg_shared_cache *cache, cmg_shared_item *item);
 
 /* A task that no thread has taken, or -1. */
 int64_t cmg_shared_next_task(cmg_shared_cache *cache, cmg_shared_item *item);
-void cmg_shared_task_done(cmg_shared_cache *cache, cmg_shared_item *item, bool ok, const cmg_error *error);
+void cmg_shared_task_done(cmg_shared_cache *cache, cmg_shared_item *item, bool ok,
+                          const cmg_error *error);
 /* Waits for the other threads' tasks. If one failed: false, with the item released. */
 bool cmg_shared_wait(cmg_shared_cache *cache, cmg_shared_item *item, cmg_error *error);
 

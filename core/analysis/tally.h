@@ -28,8 +28,8 @@ typedef struct {
     double seconds;         /* of the timed segments */
     int64_t timed_segments; /* those whose times are finite and do not run backwards */
     int64_t longest_rows;
-    cmg_row_place longest;    /* where its longest segment starts */
-    double first_row_sum; /* over its episodes: how late in them it tends to come */
+    cmg_row_place longest; /* where its longest segment starts */
+    double first_row_sum;  /* over its episodes: how late in them it tends to come */
     cmg_occurrence where;
     int32_t last_exit; /* while counting: the transition that left it last, or -1 */
 } cmg_formation_tally;

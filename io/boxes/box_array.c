@@ -6,15 +6,16 @@
 
 #include "io/store/view.h"
 
-bool cmg_box_array_open(cmg_box_array *array, cmg_store *store, const char *name, cmg_strings *files,
-                        cmg_error *error) {
+bool cmg_box_array_open(cmg_box_array *array, cmg_store *store, const char *name,
+                        cmg_strings *files, cmg_error *error) {
     *array = (cmg_box_array){.name = name, .path = store->path};
     return cmg_array_open((cmg_place){store, "/"}, name, &array->stored, files, error);
 }
 
 bool cmg_box_array_floats(const cmg_box_array *array, int64_t first, int64_t count, float *values,
                           cmg_error *error) {
-    return cmg_array_read_columns(&array->stored, CMG_ALL_COLUMNS, first, count, values, CMG_FLOAT32, error);
+    return cmg_array_read_columns(&array->stored, CMG_ALL_COLUMNS, first, count, values,
+                                  CMG_FLOAT32, error);
 }
 
 /* Through doubles, since HDF5 would clip what does not fit, and so merge worlds without a word. */

@@ -10,8 +10,8 @@ typedef struct {
 } cmg_box_array;
 
 /* As cmg_array_open, at the root. */
-bool cmg_box_array_open(cmg_box_array *array, cmg_store *store, const char *name, cmg_strings *files,
-                        cmg_error *error);
+bool cmg_box_array_open(cmg_box_array *array, cmg_store *store, const char *name,
+                        cmg_strings *files, cmg_error *error);
 
 /* A run along the first axis, each value rounded to the nearest float32. */
 bool cmg_box_array_floats(const cmg_box_array *array, int64_t first, int64_t count, float *values,

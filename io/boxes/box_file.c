@@ -10,9 +10,9 @@
 /* Each array by Newton's earlier name, and by its present one. */
 enum { LOWER, UPPER, CUTOFFS, GROUPS, WORLDS, FLAGS, ARRAY_COUNT };
 static const char *const NAMES[ARRAY_COUNT][2] = {
-    {"geom_lower", "shape_lower"}, {"geom_upper", "shape_upper"}, {"geom_cutoffs", "shape_gap"},
-    {"geom_collision_group", "shape_collision_group"}, {"geom_shape_world", "shape_world"},
-    {"geom_flags", "shape_flags"}};
+    {"geom_lower", "shape_lower"},       {"geom_upper", "shape_upper"},
+    {"geom_cutoffs", "shape_gap"},       {"geom_collision_group", "shape_collision_group"},
+    {"geom_shape_world", "shape_world"}, {"geom_flags", "shape_flags"}};
 
 static bool has_link(const cmg_box_file *boxes, const char *name) {
     return cmg_store_find((cmg_place){boxes->store, "/"}, name).kind != CMG_OBJECT_ABSENT;
@@ -53,7 +53,8 @@ static bool match_corners(cmg_box_file *boxes, const char *path, cmg_error *erro
     const cmg_array *lower = &boxes->lower.stored, *upper = &boxes->upper.stored;
     if (lower->rank != upper->rank)
         return cmg_fail(error, "%s: %s is %s and %s is %s; give frames in both or in neither", path,
-                        boxes->lower.name, cmg_shape_of(lower).text, boxes->upper.name, cmg_shape_of(upper).text);
+                        boxes->lower.name, cmg_shape_of(lower).text, boxes->upper.name,
+                        cmg_shape_of(upper).text);
     int shape_axis = lower->rank - 2;
     for (int axis = 0; axis <= shape_axis; axis++)
         if (lower->shape[axis] != upper->shape[axis])
@@ -93,9 +94,11 @@ static bool check_spellings(const cmg_box_file *boxes, const char *path, cmg_err
     for (int array = 0; array < ARRAY_COUNT; array++) {
         const char *const *names = NAMES[array];
         if (has_link(boxes, names[0]) && has_link(boxes, names[1]))
-            return cmg_fail(error, "%s has both %s and %s, which mean the same; remove one", path, names[0], names[1]);
+            return cmg_fail(error, "%s has both %s and %s, which mean the same; remove one", path,
+                            names[0], names[1]);
         if (!has_link(boxes, name_of(boxes, array)) &&
-            !(check_spelling(boxes, path, names[0], error) && check_spelling(boxes, path, names[1], error)))
+            !(check_spelling(boxes, path, names[0], error) &&
+              check_spelling(boxes, path, names[1], error)))
             return false;
     }
     return true;
@@ -163,7 +166,8 @@ bool cmg_box_file_read(const cmg_box_file *boxes, int64_t first, int64_t count, 
     for (int64_t frame = 0; ok && frame < count; frame++) {
         int64_t start = 3 * frame * boxes->shape_count;
         cmg_bounds bounds = {boxes->shape_count, lower + start, upper + start, NULL, NULL};
-        cmg_corner_names names = {boxes->lower.name, boxes->upper.name, has_frames ? first + frame : -1};
+        cmg_corner_names names = {boxes->lower.name, boxes->upper.name,
+                                  has_frames ? first + frame : -1};
         ok = cmg_check_corners(&bounds, &names, error) ||
              cmg_fail_at(error, "%s", boxes->lower.path);
     }

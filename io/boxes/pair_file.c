@@ -78,7 +78,7 @@ void cmg_pair_spool_close(cmg_pair_spool *spool) {
 }
 
 bool cmg_pair_spool_add(cmg_pair_spool *spool, const int32_t *pairs, const int64_t *counts,
-                   int64_t frame_count, cmg_error *error) {
+                        int64_t frame_count, cmg_error *error) {
     int64_t pair_count = 0;
     for (int64_t frame = 0; frame < frame_count; frame++)
         pair_count += counts[frame];
@@ -104,8 +104,9 @@ static bool copy(int from, int64_t size, int to, int64_t offset, const char *out
     return ok;
 }
 
-bool cmg_pair_spool_place(const cmg_pair_spool *spool, const char *temporary, const cmg_pair_layout *layout,
-                     int64_t frames_before, int64_t pairs_before, cmg_error *error) {
+bool cmg_pair_spool_place(const cmg_pair_spool *spool, const char *temporary,
+                          const cmg_pair_layout *layout, int64_t frames_before,
+                          int64_t pairs_before, cmg_error *error) {
     int fd = open(temporary, O_WRONLY | O_CLOEXEC);
     if (fd < 0)
         return cmg_fail_write(spool->output, errno, error);

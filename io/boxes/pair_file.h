@@ -27,10 +27,11 @@ void cmg_pair_spool_close(cmg_pair_spool *spool);
 
 /* `pairs` holds each frame's pairs end to end, and `counts` how many each frame has. */
 bool cmg_pair_spool_add(cmg_pair_spool *spool, const int32_t *pairs, const int64_t *counts,
-                   int64_t frame_count, cmg_error *error);
+                        int64_t frame_count, cmg_error *error);
 
 /* Copies the spool into the file, after so many frames and pairs, and syncs it. */
-bool cmg_pair_spool_place(const cmg_pair_spool *spool, const char *temporary, const cmg_pair_layout *layout,
-                     int64_t frames_before, int64_t pairs_before, cmg_error *error);
+bool cmg_pair_spool_place(const cmg_pair_spool *spool, const char *temporary,
+                          const cmg_pair_layout *layout, int64_t frames_before,
+                          int64_t pairs_before, cmg_error *error);
 
 #endif

@@ -59,8 +59,8 @@ static bool pack_start(const cmg_input *input, cmg_bytes *bytes, cmg_error *erro
               (!scene->path || cmg_strings_add(&listing.lists, error, "%s", scene->path)) &&
               cmg_bytes_add(bytes, &choice.kind, sizeof choice.kind, error) &&
               pack_text(bytes, scene->text, error) && pack_text(bytes, scene->origin, error) &&
-              pack_text(bytes, scene->directory, error) && pack_list(bytes, &listing.paths, error) &&
-              pack_list(bytes, &listing.lists, error) &&
+              pack_text(bytes, scene->directory, error) &&
+              pack_list(bytes, &listing.paths, error) && pack_list(bytes, &listing.lists, error) &&
               pack_list(bytes, &(cmg_strings){&listing.notice, listing.notice != NULL, 0}, error);
     cmg_scene_text_free(&choice.scene);
     cmg_listing_free(&listing);
@@ -75,9 +75,11 @@ static bool unpack_start(const cmg_bytes *bytes, cmg_dataset *dataset, cmg_error
     scene->text = cmg_format(error, "%s", unpack_text(&at));
     scene->origin = cmg_format(error, "%s", unpack_text(&at));
     scene->directory = cmg_format(error, "%s", unpack_text(&at));
-    return scene->text && scene->origin && scene->directory && unpack_list(&at, &state->paths, error) &&
-           unpack_list(&at, &dataset->files, error) && unpack_list(&at, &dataset->notices, error) &&
-           cmg_find_needs(state->input, state->choice.kind == CMG_SCENE_OWN ? NULL : scene, &state->needs, error);
+    return scene->text && scene->origin && scene->directory &&
+           unpack_list(&at, &state->paths, error) && unpack_list(&at, &dataset->files, error) &&
+           unpack_list(&at, &dataset->notices, error) &&
+           cmg_find_needs(state->input, state->choice.kind == CMG_SCENE_OWN ? NULL : scene,
+                          &state->needs, error);
 }
 
 /* Scans if `ok`, and pools the findings. Every rank gets the same answer. */
@@ -105,8 +107,8 @@ static bool index_scenes(cmg_dataset *dataset, cmg_error *error) {
             dataset->episode_offset[i] >= dataset->first_row)
             dataset->assets += found->assets;
     }
-    const int64_t reading[] = {(int64_t)state->episodes[state->lead]->assets, state->input->quaternion,
-                               state->input->skip_missing};
+    const int64_t reading[] = {(int64_t)state->episodes[state->lead]->assets,
+                               state->input->quaternion, state->input->skip_missing};
     cmg_digest_add(&dataset->fingerprint, reading, sizeof reading);
     cmg_digest_add(&dataset->fingerprint, &state->input->rate, sizeof(double));
     cmg_digest_add_text(&dataset->fingerprint, state->input->dataset);
@@ -116,7 +118,8 @@ static bool index_scenes(cmg_dataset *dataset, cmg_error *error) {
 static bool explain_storage(cmg_dataset *dataset, cmg_error *error) {
     const cmg_dataset_state *state = dataset->state;
     if (state->input->sparse || state->input->dense)
-        dataset->storage_reason = cmg_format(error, "as --%s says", dataset->sparse ? "sparse" : "dense");
+        dataset->storage_reason =
+            cmg_format(error, "as --%s says", dataset->sparse ? "sparse" : "dense");
     else if (state->other_outline >= 0)
         dataset->storage_reason = cmg_format(error, "as the episodes' bodies differ");
     else if (dataset->sparse)
@@ -139,7 +142,8 @@ static bool check_widths(cmg_dataset *dataset, cmg_error *error) {
             return false;
         states_have_time |= i == state->lead && column > 0;
     }
-    dataset->has_time = dataset->row_count > 0 && (states_have_time ? state->all_may_be_timed : state->all_timed);
+    dataset->has_time =
+        dataset->row_count > 0 && (states_have_time ? state->all_may_be_timed : state->all_timed);
     return true;
 }
 
@@ -148,7 +152,8 @@ static bool check_widths(cmg_dataset *dataset, cmg_error *error) {
 static bool load_first_scene(cmg_dataset *dataset, cmg_error *error) {
     cmg_dataset_state *state = dataset->state;
     cmg_open_shard shard = {0};
-    const cmg_ready_scene *first = state->first_scene = cmg_acquire_scene(dataset, &shard, state->lead, error);
+    const cmg_ready_scene *first = state->first_scene =
+        cmg_acquire_scene(dataset, &shard, state->lead, error);
     const cmg_ready_scene *other = NULL;
     bool ok = first != NULL;
     if (ok) {

@@ -3,9 +3,9 @@
 #define CMG_IO_DATASET_H
 
 #include "core/catalog.h"
+#include "io/hash.h"
 #include "io/scene/assembly/source.h"
 #include "io/store/stamp.h"
-#include "io/hash.h"
 
 typedef struct {
     const char *const *inputs; /* files, directories and @lists */

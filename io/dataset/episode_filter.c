@@ -57,7 +57,8 @@ bool cmg_is_selected(const cmg_input *input, const char *path) {
     return input->episode_glob_count == 0;
 }
 
-static bool read_mask(cmg_episode_filter *selection, int index, cmg_store *store, cmg_error *error) {
+static bool read_mask(cmg_episode_filter *selection, int index, cmg_store *store,
+                      cmg_error *error) {
     const char *glob = selection->input->episodes[index], *name = glob + (*glob == '/');
     cmg_strings *mask = &selection->masks[index];
     cmg_place root = {store, "/"};
@@ -88,13 +89,13 @@ static bool find_only(cmg_episode_filter *selection, cmg_store *store, cmg_error
     return !name || selection->only_group;
 }
 
-bool cmg_episode_filter_start(cmg_episode_filter *selection, const cmg_input *input, cmg_store *store,
-                         cmg_error *error) {
+bool cmg_episode_filter_start(cmg_episode_filter *selection, const cmg_input *input,
+                              cmg_store *store, cmg_error *error) {
     size_t count = (size_t)input->episode_glob_count;
     *selection = (cmg_episode_filter){.input = input,
-                                 .masks = cmg_allocate(count, sizeof(cmg_strings), error),
-                                 .matched = cmg_allocate(count, sizeof(bool), error),
-                                 .only_entry = -1};
+                                      .masks = cmg_allocate(count, sizeof(cmg_strings), error),
+                                      .matched = cmg_allocate(count, sizeof(bool), error),
+                                      .only_entry = -1};
     bool ok = selection->masks && selection->matched && find_only(selection, store, error);
     for (int i = 0; ok && i < input->episode_glob_count; i++)
         ok = !names_mask(input->episodes[i]) || read_mask(selection, i, store, error);
@@ -135,7 +136,8 @@ bool cmg_selects_episode(cmg_episode_filter *selection, const char *path, int64_
     const cmg_input *input = selection->input;
     bool kept = input->episode_glob_count == 0;
     for (int i = 0; i < input->episode_glob_count; i++)
-        if (is_masked(&selection->masks[i], path) || matches_episode(input->episodes[i], path, entry))
+        if (is_masked(&selection->masks[i], path) ||
+            matches_episode(input->episodes[i], path, entry))
             kept = selection->matched[i] = true;
     return kept && (!input->only_episode || entry == selection->only_entry);
 }

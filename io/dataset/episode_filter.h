@@ -19,8 +19,8 @@ typedef struct cmg_episode_filter {
 } cmg_episode_filter;
 
 /* Free it on failure too. */
-bool cmg_episode_filter_start(cmg_episode_filter *selection, const cmg_input *input, cmg_store *store,
-                         cmg_error *error);
+bool cmg_episode_filter_start(cmg_episode_filter *selection, const cmg_input *input,
+                              cmg_store *store, cmg_error *error);
 void cmg_episode_filter_free(cmg_episode_filter *selection);
 
 bool cmg_selects_group(const cmg_episode_filter *selection, const char *path);

@@ -15,10 +15,11 @@ bool cmg_read_own_scene(const cmg_recorded_episode *episode, cmg_scene_text *sce
     cmg_place group = episode->group;
     *scene = (cmg_scene_text){0};
     if (!recorder->has_scene || !recorder->has_scene(episode->recording, group))
-        return cmg_fail(error,
-                        "%s: episode %s has no model_file or known task, though others do; leave it "
-                        "out with --episodes, or give one scene for all with --scene",
-                        group.store->path, group.path);
+        return cmg_fail(
+            error,
+            "%s: episode %s has no model_file or known task, though others do; leave it "
+            "out with --episodes, or give one scene for all with --scene",
+            group.store->path, group.path);
     if (!recorder->read_scene(episode, scene, error))
         return false;
     if (!scene->directory)
@@ -35,10 +36,11 @@ static bool read_dataset(const cmg_recorded_episode *episode, const char *name, 
     if (array.rows * array.width != count)
         cmg_array_select(&array, episode->slice);
     bool is_all = array.rows * array.width == count;
-    bool ok = is_all || (array.width == count && array.rows > 0) ||
-              cmg_fail(error, "has the shape %s, but the scene needs %d %s of it; correct the scene",
-                       cmg_shape_of(&array).text, count, count == 1 ? "number" : "numbers") ||
-              cmg_fail_array(&array, error);
+    bool ok =
+        is_all || (array.width == count && array.rows > 0) ||
+        cmg_fail(error, "has the shape %s, but the scene needs %d %s of it; correct the scene",
+                 cmg_shape_of(&array).text, count, count == 1 ? "number" : "numbers") ||
+        cmg_fail_array(&array, error);
     ok = ok && cmg_array_read(&array, 0, is_all ? array.rows : 1, values, error);
     cmg_array_close(&array);
     return ok;

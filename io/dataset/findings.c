@@ -11,7 +11,7 @@ bool cmg_findings_add(cmg_findings *findings, cmg_finding_kind kind, const void 
     size_t length = strlen(text);
     size_t padding = sizeof zeros - (size + length) % sizeof zeros; /* it also ends the text */
     cmg_found finding = {kind, findings->shard, findings->visit, size,
-                           sizeof finding + size + length + padding};
+                         sizeof finding + size + length + padding};
     return cmg_bytes_add(&findings->bytes, &finding, sizeof finding, error) &&
            (size == 0 || cmg_bytes_add(&findings->bytes, data, size, error)) &&
            cmg_bytes_add(&findings->bytes, text, length, error) &&
@@ -29,9 +29,10 @@ bool cmg_findings_once(cmg_findings *findings, cmg_finding_kind kind, const void
 
 bool cmg_findings_missing(cmg_findings *findings, const cmg_missing *missing, cmg_error *error) {
     cmg_bytes data = {0};
-    bool ok = cmg_bytes_add(&data, &missing->kind, sizeof missing->kind, error) &&
-              cmg_bytes_add(&data, missing->remedy, strlen(missing->remedy) + 1, error) &&
-              cmg_findings_once(findings, CMG_FOUND_MISSING, data.data, data.size, missing->line, error);
+    bool ok =
+        cmg_bytes_add(&data, &missing->kind, sizeof missing->kind, error) &&
+        cmg_bytes_add(&data, missing->remedy, strlen(missing->remedy) + 1, error) &&
+        cmg_findings_once(findings, CMG_FOUND_MISSING, data.data, data.size, missing->line, error);
     cmg_bytes_free(&data);
     return ok;
 }

@@ -72,7 +72,8 @@ static bool number_scene(gathering *gather, const cmg_found_episode *found, int3
     bool is_surveyed = !cmg_digests_equal(found->outline, (cmg_digest){0});
     if (cmg_digests_equal(gather->outline, (cmg_digest){0}))
         gather->outline = found->outline;
-    if (is_surveyed && state->other_outline < 0 && !cmg_digests_equal(gather->outline, found->outline))
+    if (is_surveyed && state->other_outline < 0 &&
+        !cmg_digests_equal(gather->outline, found->outline))
         state->other_outline = dataset->episode_count;
     cmg_digest key = found->scene;
     cmg_digest_add(&key, &found->directory, sizeof found->directory);
@@ -88,7 +89,8 @@ static bool add_episode(gathering *gather, const cmg_found *finding, cmg_error *
     cmg_dataset_state *state = gather->state;
     const cmg_found_episode *found = cmg_finding_data(finding);
     cmg_episode *episode = &dataset->episodes[dataset->episode_count];
-    *episode = (cmg_episode){(char *)cmg_finding_text(finding), (int32_t)dataset->shard_count - 1, 0};
+    *episode =
+        (cmg_episode){(char *)cmg_finding_text(finding), (int32_t)dataset->shard_count - 1, 0};
     if (!number_scene(gather, found, &episode->scene, error))
         return false;
     state->episodes[dataset->episode_count++] = found;
@@ -111,11 +113,14 @@ static bool take_episode(gathering *gather, const cmg_found *finding, cmg_error 
     const cmg_found_episode *found = cmg_finding_data(finding);
     cmg_digest group = within_shard(finding, found->group);
     if (cmg_digest_map_find(&gather->groups, group) >= 0 ||
-        (found->linked && cmg_digest_map_find(&gather->unlinked, within_shard(finding, found->arrays)) >= 0))
-        return cmg_remark(gather->remarks, CMG_NOTICE_ALIAS,
-                          cmg_format(error, "%s: %s links to another episode, which is labelled once",
-                                     gather->state->paths.items[finding->shard], cmg_finding_text(finding)));
-    return cmg_digest_map_add(&gather->groups, group, 0, error) && add_episode(gather, finding, error);
+        (found->linked &&
+         cmg_digest_map_find(&gather->unlinked, within_shard(finding, found->arrays)) >= 0))
+        return cmg_remark(
+            gather->remarks, CMG_NOTICE_ALIAS,
+            cmg_format(error, "%s: %s links to another episode, which is labelled once",
+                       gather->state->paths.items[finding->shard], cmg_finding_text(finding)));
+    return cmg_digest_map_add(&gather->groups, group, 0, error) &&
+           add_episode(gather, finding, error);
 }
 
 static void find_part(cmg_dataset *dataset) {
@@ -165,14 +170,17 @@ static bool is_in_part(const cmg_dataset *dataset, int64_t episode) {
 }
 
 /* A group that holds several episodes, and a shard, get a number that is no episode's. */
-static bool want(const cmg_dataset *dataset, int64_t episode, cmg_digest_map *wanted, cmg_error *error) {
+static bool want(const cmg_dataset *dataset, int64_t episode, cmg_digest_map *wanted,
+                 cmg_error *error) {
     const cmg_found_episode *found = dataset->state->episodes[episode];
     const cmg_found *finding = (const cmg_found *)found - 1;
     const char *name = dataset->episodes[episode].name;
     char *group = cmg_format(error, "%.*s", found->group_length, name);
-    bool ok = group && cmg_digest_map_add(wanted, cmg_episode_key(finding->shard, name), episode, error) &&
-              cmg_digest_map_add(wanted, cmg_episode_key(finding->shard, group), INT64_MAX, error) &&
-              cmg_digest_map_add(wanted, cmg_episode_key(finding->shard, ""), INT64_MAX, error);
+    bool ok =
+        group &&
+        cmg_digest_map_add(wanted, cmg_episode_key(finding->shard, name), episode, error) &&
+        cmg_digest_map_add(wanted, cmg_episode_key(finding->shard, group), INT64_MAX, error) &&
+        cmg_digest_map_add(wanted, cmg_episode_key(finding->shard, ""), INT64_MAX, error);
     free(group);
     return ok;
 }
@@ -196,13 +204,15 @@ bool cmg_gather_wanted(cmg_dataset *dataset, const cmg_digest_map *wanted, cmg_r
     for (size_t i = 0; ok && i < count; i++) {
         const char *name = cmg_finding_text(findings[i]);
         if (findings[i]->kind != CMG_FOUND_EPISODE) {
-            ok = findings[i]->kind == CMG_FOUND_SHARD || cmg_take_remark(remarks, dataset, findings[i], error);
+            ok = findings[i]->kind == CMG_FOUND_SHARD ||
+                 cmg_take_remark(remarks, dataset, findings[i], error);
             continue;
         }
         const cmg_found_episode *found = cmg_finding_data(findings[i]);
         int64_t episode = cmg_digest_map_find(wanted, cmg_episode_key(findings[i]->shard, name));
         if (episode < dataset->episode_count &&
-            found->rows == dataset->episode_offset[episode + 1] - dataset->episode_offset[episode]) {
+            found->rows ==
+                dataset->episode_offset[episode + 1] - dataset->episode_offset[episode]) {
             dataset->episodes[episode].name = (char *)name;
             dataset->state->episodes[episode] = found;
         }
@@ -210,7 +220,8 @@ bool cmg_gather_wanted(cmg_dataset *dataset, const cmg_digest_map *wanted, cmg_r
     free((void *)findings);
     for (int64_t episode = 0; ok && episode < dataset->episode_count; episode++)
         if (is_in_part(dataset, episode) && !dataset->state->episodes[episode])
-            ok = cmg_fail(error, "%s changed during the run; run it again once nothing writes to it",
-                          dataset->shards[dataset->episodes[episode].shard].path);
+            ok =
+                cmg_fail(error, "%s changed during the run; run it again once nothing writes to it",
+                         dataset->shards[dataset->episodes[episode].shard].path);
     return ok;
 }

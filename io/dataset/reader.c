@@ -61,7 +61,8 @@ static bool enter_scene(cmg_reader *reader, int64_t episode, cmg_error *error) {
         reader->scene->item.key.words[0] == (uint64_t)reader->dataset->episodes[episode].scene)
         return true;
     leave_scene(reader);
-    const cmg_ready_scene *scene = cmg_acquire_scene(reader->dataset, &reader->shard, episode, error);
+    const cmg_ready_scene *scene =
+        cmg_acquire_scene(reader->dataset, &reader->shard, episode, error);
     if (!scene)
         return false;
     size_t room = scene->plan.slots.count + 1;
@@ -88,8 +89,9 @@ static bool open_array(cmg_reader *reader, int64_t episode, int index, const cha
     }
     cmg_path_text group = cmg_episode_group(reader->dataset, episode);
     cmg_place place = {store, group.text};
-    if (!cmg_store_load(store, error) || !(stored ? cmg_array_peek(place, name, array, error)
-                                                  : cmg_array_open(place, name, array, NULL, error)))
+    if (!cmg_store_load(store, error) ||
+        !(stored ? cmg_array_peek(place, name, array, error)
+                 : cmg_array_open(place, name, array, NULL, error)))
         return false;
     return (cmg_array_select(array, slice) && array->rows == rows) ||
            cmg_fail(error, "has the shape %s, but its episode has %s rows; cut them to one length",
@@ -106,20 +108,24 @@ static bool open_slot(cmg_reader *reader, int64_t episode, int slot, cmg_error *
         order = order == CMG_ORDER_WXYZ ? CMG_ORDER_XYZW : CMG_ORDER_WXYZ;
     reader->orders[slot] = order;
     reader->views[slot].used = plan->used[slot];
-    return open_array(reader, episode, slot, cmg_slot_name(plan, slot, found->usual), stored, found->slice, error) &&
+    return open_array(reader, episode, slot, cmg_slot_name(plan, slot, found->usual), stored,
+                      found->slice, error) &&
            (stored || cmg_check_slot(plan, slot, &reader->arrays[slot], error) ||
             cmg_fail_array(&reader->arrays[slot], error));
 }
 
-static bool open_times(cmg_reader *reader, int64_t episode, cmg_episode_arrays *arrays, cmg_error *error) {
+static bool open_times(cmg_reader *reader, int64_t episode, cmg_episode_arrays *arrays,
+                       cmg_error *error) {
     const cmg_found_episode *found = reader->dataset->state->episodes[episode];
     if (arrays->qpos_column > 0 || found->time == CMG_TIME_COLUMN)
-        arrays->time_view = arrays->qpos_column > 0 ? reader->scene->plan.open_slot : found->time_slot;
+        arrays->time_view =
+            arrays->qpos_column > 0 ? reader->scene->plan.open_slot : found->time_slot;
     if (arrays->time_view >= 0 || found->time == CMG_TIME_NONE)
         return true;
     arrays->time_view = arrays->view_count++;
     reader->views[arrays->time_view].used = CMG_ALL_COLUMNS;
-    return open_array(reader, episode, arrays->time_view, "time", &found->stored[found->stored_count - 1],
+    return open_array(reader, episode, arrays->time_view, "time",
+                      &found->stored[found->stored_count - 1],
                       found->time == CMG_TIME_SHARED ? (cmg_slice){0} : found->slice, error);
 }
 
@@ -132,8 +138,11 @@ static bool enter_episode(cmg_reader *reader, int64_t episode, cmg_error *error)
         !enter_scene(reader, episode, error))
         return false;
     const cmg_pose_plan *plan = &reader->scene->plan;
-    cmg_episode_arrays arrays = {reader->views, (int)plan->slots.count, reader->orders,
-                                 cmg_episode_qpos_column(dataset, episode, plan, error), -1,
+    cmg_episode_arrays arrays = {reader->views,
+                                 (int)plan->slots.count,
+                                 reader->orders,
+                                 cmg_episode_qpos_column(dataset, episode, plan, error),
+                                 -1,
                                  dataset->state->episodes[episode]->written};
     bool ok = arrays.qpos_column >= 0;
     for (int slot = 0; ok && slot < arrays.view_count; slot++)
@@ -159,10 +168,12 @@ static bool read_run(cmg_reader *reader, int64_t row, size_t limit, bool around,
     if (!enter_episode(reader, episode, error))
         return false;
     int64_t first = row - dataset->episode_offset[episode];
-    size_t left = (size_t)(found->rows - first), wanted = least(least(left, limit), reader->run_rows);
+    size_t left = (size_t)(found->rows - first),
+           wanted = least(least(left, limit), reader->run_rows);
     size_t before = around && left == 1 && first > 0;
     cmg_made_poses made;
-    if (!cmg_make_poses(reader->maker, first - (int64_t)before, before + least(wanted + around, left), &made, error))
+    if (!cmg_make_poses(reader->maker, first - (int64_t)before,
+                        before + least(wanted + around, left), &made, error))
         return false;
     size_t after = around && (made.rows - before < left || wanted < left);
     *run = (cmg_run){.catalog = reader->scene->catalog,
@@ -172,7 +183,7 @@ static bool read_run(cmg_reader *reader, int64_t row, size_t limit, bool around,
                      .rate = cmg_episode_rate(dataset->state->input, found),
                      .orders = made.orders,
                      .episode = episode,
-.row = first,
+                     .row = first,
                      .rows = made.rows - before - after,
                      .before = before,
                      .after = after,
@@ -180,7 +191,8 @@ static bool read_run(cmg_reader *reader, int64_t row, size_t limit, bool around,
     return true;
 }
 
-bool cmg_reader_read(cmg_reader *reader, int64_t row, size_t limit, cmg_run *run, cmg_error *error) {
+bool cmg_reader_read(cmg_reader *reader, int64_t row, size_t limit, cmg_run *run,
+                     cmg_error *error) {
     return read_run(reader, row, limit, false, run, error);
 }
 

@@ -20,7 +20,8 @@ bool cmg_remark_on_rows(cmg_remarks *remarks, const cmg_dataset *dataset, int64_
     const cmg_shard *shard = &dataset->shards[dataset->episodes[episode].shard];
     remarks->any_timed |= found->time != CMG_TIME_NONE;
     if (found->time == CMG_TIME_NONE && !remarks->untimed) {
-        remarks->untimed = cmg_format(error, "episode %s of %s", dataset->episodes[episode].name, shard->path);
+        remarks->untimed =
+            cmg_format(error, "episode %s of %s", dataset->episodes[episode].name, shard->path);
         remarks->untimed_rate = found->rate;
         if (!remarks->untimed)
             return false;
@@ -43,14 +44,16 @@ bool cmg_take_remark(cmg_remarks *remarks, cmg_dataset *dataset, const cmg_found
         return cmg_remark(remarks, *(const cmg_notice_kind *)data, cmg_format(error, "%s", text));
     case CMG_FOUND_ORDER:
         dataset->order_is_chosen |= *(const bool *)data;
-        return cmg_bytes_print(&remarks->orders, error, "%s%s", remarks->orders.size ? "; " : "", text);
+        return cmg_bytes_print(&remarks->orders, error, "%s%s", remarks->orders.size ? "; " : "",
+                               text);
     case CMG_FOUND_MISSING:
         return cmg_survey_add_missing(&remarks->lacks, *(const cmg_missing_kind *)data, text,
                                       data + sizeof(cmg_missing_kind), error);
     case CMG_FOUND_FOLDER:
         return cmg_strings_add(&dataset->folders, error, "%s", text);
     case CMG_FOUND_LINKED:
-        return cmg_strings_add(&remarks->links, error, "%s", dataset->state->paths.items[finding->shard]) &&
+        return cmg_strings_add(&remarks->links, error, "%s",
+                               dataset->state->paths.items[finding->shard]) &&
                cmg_strings_add(&remarks->links, error, "%s", text) &&
                cmg_strings_add(&dataset->files, error, "%s", text);
     default:
@@ -61,7 +64,8 @@ bool cmg_take_remark(cmg_remarks *remarks, cmg_dataset *dataset, const cmg_found
 static bool check_links(const cmg_remarks *remarks, const cmg_dataset *dataset, cmg_error *error) {
     for (size_t i = 0; i < remarks->links.count; i += 2) {
         const char *from = remarks->links.items[i];
-        int64_t shard = cmg_digest_map_find(&remarks->with_rows, cmg_text_digest(remarks->links.items[i + 1]));
+        int64_t shard =
+            cmg_digest_map_find(&remarks->with_rows, cmg_text_digest(remarks->links.items[i + 1]));
         if (shard >= 0 && strcmp(dataset->shards[shard].path, from) != 0)
             return cmg_fail(error,
                             "%s takes its rows from %s, which is an input too, so they would be "
@@ -76,16 +80,19 @@ bool cmg_check_remarks(const cmg_remarks *remarks, cmg_dataset *dataset, cmg_err
     if (!check_links(remarks, dataset, error))
         return false;
     if (!state->input->skip_missing && !cmg_check_whole(&remarks->lacks, &CMG_FLAG_NAMES, error))
-        return cmg_fail_at(error, "%s", state->input->scene ? state->choice.scene.origin : state->input->inputs[0]);
+        return cmg_fail_at(error, "%s",
+                           state->input->scene ? state->choice.scene.origin
+                                               : state->input->inputs[0]);
     for (size_t i = 0; i < remarks->lacks.missing_count; i++)
         if (!cmg_strings_add(&dataset->skipped, error, "%s", remarks->lacks.missing[i].line))
             return false;
     return true;
 }
 
-static bool note_sources(const cmg_remarks *remarks, const cmg_pose_plan *plan, cmg_dataset *dataset,
-                         cmg_error *error) {
-    for (const cmg_pose_source *source = plan->sources; source < plan->sources + plan->source_count; source++)
+static bool note_sources(const cmg_remarks *remarks, const cmg_pose_plan *plan,
+                         cmg_dataset *dataset, cmg_error *error) {
+    for (const cmg_pose_source *source = plan->sources; source < plan->sources + plan->source_count;
+         source++)
         if (source->place && source->place->order && source->quaternion_slot < 0)
             return cmg_strings_add(&dataset->notices, error,
                                    "body \"%s\" never turns, as its source has \"quaternion\" but "
@@ -93,7 +100,8 @@ static bool note_sources(const cmg_remarks *remarks, const cmg_pose_plan *plan, 
                                    source->name);
     return dataset->state->input->quaternion != CMG_ORDER_XYZW || remarks->orders.size > 0 ||
            cmg_strings_add(&dataset->notices, error, "--quaternion has no effect, as %s",
-                           cmg_open_joints(plan) ? "MuJoCo's joints are always wxyz" : "no quaternion is read");
+                           cmg_open_joints(plan) ? "MuJoCo's joints are always wxyz"
+                                                 : "no quaternion is read");
 }
 
 static void settle_rate(const cmg_remarks *remarks, cmg_dataset *dataset) {
@@ -111,8 +119,10 @@ bool cmg_write_remarks(cmg_remarks *remarks, const cmg_pose_plan *plan, cmg_data
     cmg_strings *notices = &dataset->notices;
     settle_rate(remarks, dataset);
     bool ok = note_sources(remarks, plan, dataset, error);
-    if (ok && !dataset->has_time && remarks->any_timed && remarks->untimed && !remarks->notices[CMG_NOTICE_TIME])
-        ok = cmg_strings_add(notices, error, "times are left out, as %s has none", remarks->untimed);
+    if (ok && !dataset->has_time && remarks->any_timed && remarks->untimed &&
+        !remarks->notices[CMG_NOTICE_TIME])
+        ok =
+            cmg_strings_add(notices, error, "times are left out, as %s has none", remarks->untimed);
     for (int kind = 0; ok && kind < CMG_NOTICE_COUNT; kind++) {
         int64_t more = remarks->notice_counts[kind] - 1;
         if (more == 0)

@@ -66,7 +66,8 @@ static bool stem_of(const char *path, cmg_digest *stem) {
     return path[length] != '\0';
 }
 
-static bool check_scenes(const shard_scan *scan, const cmg_holder_of_rows *holder, cmg_error *error) {
+static bool check_scenes(const shard_scan *scan, const cmg_holder_of_rows *holder,
+                         cmg_error *error) {
     const cmg_scene_choice *choice = &scan->scanner->state->choice;
     const cmg_recorder *recorder = holder->recording->recorder;
     bool is_stored = scan->has_scene;
@@ -77,7 +78,8 @@ static bool check_scenes(const shard_scan *scan, const cmg_holder_of_rows *holde
         is_stored |= has_scene;
     }
     return choice->kind != CMG_SCENE_RECOGNISED || is_stored || scan->holder_count > 1 ||
-           (recorder->has_one_scene && recorder->has_scene(holder->recording, holder->group->place)) ||
+           (recorder->has_one_scene &&
+            recorder->has_scene(holder->recording, holder->group->place)) ||
            cmg_fail(error,
                     "%s: episode %s is not of the built-in scene step, as the first episode is; "
                     "give --scene",
@@ -113,17 +115,18 @@ static bool judge_group(shard_scan *scan, cmg_holder_of_rows *holder, int outer,
     has.held = !has.held && has_own && holder->scene ? "model_file" : has.held;
     cmg_digest stem;
     if (!has.held)
-        return !selected || !stem_of(path, &stem) || outer != NO_EPISODE || group->members.count == 0 ||
-               cmg_strings_add(&scan->bare, error, "%s", path);
+        return !selected || !stem_of(path, &stem) || outer != NO_EPISODE ||
+               group->members.count == 0 || cmg_strings_add(&scan->bare, error, "%s", path);
     /* A group that --episodes names is not a part of one that it leaves out. */
     scan->left_out |= !selected;
     if (!selected)
         return true;
     if (outer != NO_EPISODE && (has_own ? !holder->scene : has.lacked || has.usual != outer))
-        return has_own || cmg_findings_notice(scan->scanner->findings, CMG_NOTICE_NESTED, error,
-                                              "%s: group %s holds %s, but is taken for a part of the "
-                                              "episode around it, and not labelled",
-                                              scan->path, path, has.held);
+        return has_own ||
+               cmg_findings_notice(scan->scanner->findings, CMG_NOTICE_NESTED, error,
+                                   "%s: group %s holds %s, but is taken for a part of the "
+                                   "episode around it, and not labelled",
+                                   scan->path, path, has.held);
     if (has.lacked && !has.broken)
         return cmg_fail(error,
                         "%s: group %s holds %s but no dataset %s; %s, or leave the group out with "
@@ -135,7 +138,8 @@ static bool judge_group(shard_scan *scan, cmg_holder_of_rows *holder, int outer,
 }
 
 /* Only the rank that will scan a group needs its scene. To the others it is just an episode. */
-static bool judge_own_scene(shard_scan *scan, cmg_holder_of_rows *holder, int outer, cmg_error *error) {
+static bool judge_own_scene(shard_scan *scan, cmg_holder_of_rows *holder, int outer,
+                            cmg_error *error) {
     cmg_scanner *scanner = scan->scanner;
     cmg_place place = holder->group->place;
     if (!cmg_selects_group(&scan->selection, place.path)) {
@@ -147,9 +151,10 @@ static bool judge_own_scene(shard_scan *scan, cmg_holder_of_rows *holder, int ou
     cmg_scene_text scene;
     holder->scene = &scene;
     holder->needs = &scanner->own;
-    bool ok = cmg_read_own_scene(&(cmg_recorded_episode){place, {0}, holder->recording}, &scene, error) &&
-              cmg_find_needs(scan->input, &scene, &scanner->own, error) &&
-              judge_group(scan, holder, outer, error);
+    bool ok =
+        cmg_read_own_scene(&(cmg_recorded_episode){place, {0}, holder->recording}, &scene, error) &&
+        cmg_find_needs(scan->input, &scene, &scanner->own, error) &&
+        judge_group(scan, holder, outer, error);
     cmg_scene_text_free(&scene);
     return ok;
 }
@@ -184,7 +189,8 @@ static bool visit(void *context, const cmg_group *group, cmg_walk_step *step, cm
     if (group->on_the_way || *step == CMG_WALK_PAST)
         return true;
     bool has_own = state->choice.kind == CMG_SCENE_OWN;
-    cmg_holder_of_rows holder = {group, recording, has_own ? NULL : &state->choice.scene, &state->needs, 0, false};
+    cmg_holder_of_rows holder = {group,         recording, has_own ? NULL : &state->choice.scene,
+                                 &state->needs, 0,         false};
     bool ok = has_own && recorder->has_scene && !recorder->has_one_scene &&
                       recorder->has_scene(recording, group->place)
                   ? judge_own_scene(scan, &holder, outer, error)
@@ -193,7 +199,8 @@ static bool visit(void *context, const cmg_group *group, cmg_walk_step *step, cm
         const cmg_member *member = &group->members.items[i];
         if (member->object.kind == CMG_OBJECT_BROKEN)
             ok = judge_broken_link(scan, group, member->name, error);
-        scan->has_data |= member->object.kind == CMG_OBJECT_DATASET && strcmp(member->name, "scene") != 0;
+        scan->has_data |=
+            member->object.kind == CMG_OBJECT_DATASET && strcmp(member->name, "scene") != 0;
     }
     return ok;
 }
@@ -215,20 +222,24 @@ static bool report_shard(shard_scan *scan, const cmg_store *store, cmg_error *er
     cmg_findings *findings = scan->scanner->findings;
     const char *mask = scan->selection.missing_mask;
     if (mask && scan->holder_count == 0)
-        return cmg_fail(error, "%s has no %s; give a mask that it has, or leave the file out", scan->path, mask);
+        return cmg_fail(error, "%s has no %s; give a mask that it has, or leave the file out",
+                        scan->path, mask);
     bool ok = true;
     for (size_t i = 0; ok && i < scan->bare.count; i++) {
         cmg_digest stem;
         stem_of(scan->bare.items[i], &stem);
-        ok = cmg_digest_map_find(&scan->stems, stem) < 0 || report_bare(scan, scan->bare.items[i], error);
+        ok = cmg_digest_map_find(&scan->stems, stem) < 0 ||
+             report_bare(scan, scan->bare.items[i], error);
     }
     if (ok && scan->holder_count == 0 && scan->has_data && !scan->left_out)
         ok = report_bare(scan, NULL, error);
     if (ok && scan->holder_count > 0 && choice->kind == CMG_SCENE_STORED && !scan->has_scene)
         ok = cmg_findings_notice(findings, CMG_NOTICE_NO_SCENE, error,
-                                 "%s holds no scene, and is labelled with %s", scan->path, choice->scene.origin);
+                                 "%s holds no scene, and is labelled with %s", scan->path,
+                                 choice->scene.origin);
     cmg_found_shard found = {store->stamp, store->first_stamp, store->is_writable,
-                             scan->left_out || (scan->holder_count > 0 && scan->input->episode_glob_count > 0)};
+                             scan->left_out ||
+                                 (scan->holder_count > 0 && scan->input->episode_glob_count > 0)};
     char *real = ok ? cmg_real_path(scan->path, error) : NULL;
     findings->visit = -1;
     ok = real && cmg_findings_add(findings, CMG_FOUND_SHARD, &found, sizeof found, real, error);
@@ -238,7 +249,8 @@ static bool report_shard(shard_scan *scan, const cmg_store *store, cmg_error *er
     return ok;
 }
 
-static bool scan_shard(cmg_scanner *scanner, int32_t shard, int member, int team, cmg_error *error) {
+static bool scan_shard(cmg_scanner *scanner, int32_t shard, int member, int team,
+                       cmg_error *error) {
     const cmg_dataset_state *state = scanner->state;
     shard_scan scan = {.scanner = scanner,
                        .input = state->input,
@@ -252,10 +264,11 @@ static bool scan_shard(cmg_scanner *scanner, int32_t shard, int member, int team
         return false;
     if (!store)
         return true;
-    bool ok = cmg_episode_filter_start(&scan.selection, scan.input, store, error) &&
-              cmg_check_stored_scene(&state->choice, (cmg_place){store, "/"}, &scan.has_scene, error) &&
-              cmg_walk(store, scan.selection.only_group, visit, &scan, error) &&
-              (member != 0 || report_shard(&scan, store, error));
+    bool ok =
+        cmg_episode_filter_start(&scan.selection, scan.input, store, error) &&
+        cmg_check_stored_scene(&state->choice, (cmg_place){store, "/"}, &scan.has_scene, error) &&
+        cmg_walk(store, scan.selection.only_group, visit, &scan, error) &&
+        (member != 0 || report_shard(&scan, store, error));
     cmg_leave_groups(&scan.recordings);
     cmg_episode_filter_free(&scan.selection);
     cmg_strings_free(&scan.bare);

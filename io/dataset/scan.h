@@ -50,7 +50,7 @@ typedef struct cmg_episode_filter cmg_episode_filter;
 
 /* Reports the selected ones, and adds their rows to `*rows`. */
 bool cmg_scan_group(cmg_scanner *scanner, const cmg_holder_of_rows *holder,
-                       cmg_episode_filter *selection, int64_t *rows, cmg_error *error);
+                    cmg_episode_filter *selection, int64_t *rows, cmg_error *error);
 
 /* Fills in what `found` says of the scene, and reports what that reads and lacks. */
 bool cmg_scan_scene(cmg_scanner *scanner, const cmg_holder_of_rows *holder,

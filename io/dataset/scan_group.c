@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/dataset/scan.h"
 #include "io/dataset/episode_filter.h"
+#include "io/dataset/scan.h"
 #include "io/dataset/slices.h"
 #include "io/poses/matrix.h"
 #include "io/poses/unwritten.h"
@@ -92,10 +92,12 @@ static bool holds_times(const cmg_array *array, int64_t rows) {
 static bool find_times(const group_scan *scan, cmg_error *error) {
     cmg_found_episode *found = scan->found;
     const cmg_pose_source *joints = cmg_open_joints(scan->plan);
-    found->may_hold_time = joints && strcmp(cmg_last_part(name_of(scan, joints->slot)), "qpos") != 0;
+    found->may_hold_time =
+        joints && strcmp(cmg_last_part(name_of(scan, joints->slot)), "qpos") != 0;
     for (int slot = 0; !joints && slot < scan->slot_count; slot++) {
         if (scan->holder->recording->recorder->states_have_time && scan->arrays[slot].rank == 2 &&
-            strcmp(name_of(scan, slot), "states") == 0 && cmg_store_has(scan->place, "model_file")) {
+            strcmp(name_of(scan, slot), "states") == 0 &&
+            cmg_store_has(scan->place, "model_file")) {
             found->time = CMG_TIME_COLUMN;
             found->time_slot = slot;
             return true;
@@ -110,7 +112,8 @@ static bool find_times(const group_scan *scan, cmg_error *error) {
         found->time = CMG_TIME_SHARED;
     if (found->time != CMG_TIME_NONE)
         return true;
-    cmg_fail(error, "has the shape %s, not [%lld]", cmg_shape_of(times).text, (long long)found->rows);
+    cmg_fail(error, "has the shape %s, not [%lld]", cmg_shape_of(times).text,
+             (long long)found->rows);
     cmg_fail_array(times, error);
     return leave_out_times(scan, error);
 }
@@ -119,12 +122,14 @@ static bool select_slot(const group_scan *scan, int slot, const char *name, cmg_
     cmg_array *array = &scan->arrays[slot];
     cmg_found_episode *found = scan->found;
     if (array->all_rows != scan->arrays[0].all_rows && found->slice.kind != CMG_SLICE_WHOLE)
-        return cmg_fail(error, "%s: group %s: %s has the length %s, but %s has %s; cut them to one length",
+        return cmg_fail(error,
+                        "%s: group %s: %s has the length %s, but %s has %s; cut them to one length",
                         scan->place.store->path, scan->place.path, name_of(scan, 0),
                         cmg_count_text(scan->arrays[0].all_rows).text, name_of(scan, slot),
                         cmg_count_text(array->all_rows).text);
     if (!cmg_array_select(array, found->slice)) {
-        cmg_fail(error, "has the shape %s, which is no batch; leave out --batch", cmg_shape_of(array).text);
+        cmg_fail(error, "has the shape %s, which is no batch; leave out --batch",
+                 cmg_shape_of(array).text);
         return cmg_fail_array(array, error);
     }
     if (array->rows > 0 && !cmg_check_slot(scan->plan, slot, array, error))
@@ -134,8 +139,9 @@ static bool select_slot(const group_scan *scan, int slot, const char *name, cmg_
            cmg_fail(error,
                     "%s: episode %s: %s has %s rows, but %s has %s; cut them to one length, or "
                     "leave the episode out with --episodes",
-                    scan->place.store->path, name, name_of(scan, 0), cmg_count_text(found->rows).text,
-                    name_of(scan, slot), cmg_count_text(array->rows).text);
+                    scan->place.store->path, name, name_of(scan, 0),
+                    cmg_count_text(found->rows).text, name_of(scan, slot),
+                    cmg_count_text(array->rows).text);
 }
 
 static cmg_order_choice said_order(cmg_quaternion_order order, const char *by) {
@@ -156,13 +162,14 @@ static bool settle_order(const group_scan *scan, const cmg_pose_source *source, 
     cmg_order_choice choice =
         own ? said_order(own, "the scene") : said_order(input->quaternion, "--quaternion");
     if (is_chosen)
-        choice = cmg_recorded_order(scan->holder->recording, &scan->arrays[slot], scan->found->linked,
-                                    &scan->files[slot]);
+        choice = cmg_recorded_order(scan->holder->recording, &scan->arrays[slot],
+                                    scan->found->linked, &scan->files[slot]);
     if (!choice.order) {
-        cmg_fail(error,
-                 "has quaternions whose order is not certain: %s; give --quaternion wxyz or xyzw, or "
-                 "a `quaternion` in the scene's sources",
-                 choice.reason);
+        cmg_fail(
+            error,
+            "has quaternions whose order is not certain: %s; give --quaternion wxyz or xyzw, or "
+            "a `quaternion` in the scene's sources",
+            choice.reason);
         return cmg_fail_array(&scan->arrays[slot], error);
     }
     stored->order = own ? stored->order : (uint8_t)choice.order;
@@ -206,8 +213,9 @@ static bool examine(const group_scan *scan, const char *name, cmg_error *error) 
     found->stored_count = scan->slot_count + has_times;
     for (int i = 0; i < found->stored_count; i++) {
         const cmg_array *array = &scan->arrays[i];
-        found->stored[i] = (cmg_stored){i < scan->slot_count ? cmg_slot_key(scan->plan->slots.items[i]) : 0,
-                                        cmg_slice_offset(array), (int32_t)array->width, array->number, 0};
+        found->stored[i] =
+            (cmg_stored){i < scan->slot_count ? cmg_slot_key(scan->plan->slots.items[i]) : 0,
+                         cmg_slice_offset(array), (int32_t)array->width, array->number, 0};
     }
     cmg_clock clock = CMG_CLOCK_FALLS;
     bool ok = examine_sources(scan, error) && examine_end(scan, name, error) &&
@@ -220,7 +228,8 @@ static bool examine(const group_scan *scan, const char *name, cmg_error *error) 
 
 static bool fail_no_scene(const group_scan *scan, cmg_error *error) {
     cmg_scene_text none;
-    cmg_read_own_scene(&(cmg_recorded_episode){scan->place, {0}, scan->holder->recording}, &none, error);
+    cmg_read_own_scene(&(cmg_recorded_episode){scan->place, {0}, scan->holder->recording}, &none,
+                       error);
     cmg_scene_text_free(&none);
     return false;
 }
@@ -240,15 +249,18 @@ static bool scan_episode(group_scan *scan, cmg_slice slice, const char *name, cm
            (scan->holder->scene ? cmg_scan_scene(scan->scanner, scan->holder, found, error)
                                 : found->rows == 0 || fail_no_scene(scan, error)) &&
            cmg_findings_add(scan->scanner->findings, CMG_FOUND_EPISODE, found,
-                            sizeof *found + (size_t)found->stored_count * sizeof(cmg_stored), name, error);
+                            sizeof *found + (size_t)found->stored_count * sizeof(cmg_stored), name,
+                            error);
 }
 
 static bool is_wanted(const cmg_scanner *scanner, const char *name) {
     return !scanner->scope.wanted ||
-           cmg_digest_map_find(scanner->scope.wanted, cmg_episode_key(scanner->findings->shard, name)) >= 0;
+           cmg_digest_map_find(scanner->scope.wanted,
+                               cmg_episode_key(scanner->findings->shard, name)) >= 0;
 }
 
-static bool scan_slices(group_scan *scan, cmg_episode_filter *selection, int64_t *rows, cmg_error *error) {
+static bool scan_slices(group_scan *scan, cmg_episode_filter *selection, int64_t *rows,
+                        cmg_error *error) {
     cmg_slices slices;
     bool ok = cmg_find_slices(scan->scanner->state->input, scan->holder->recording->recorder,
                               scan->plan, scan->arrays, &slices, error);
@@ -268,21 +280,27 @@ static bool scan_slices(group_scan *scan, cmg_episode_filter *selection, int64_t
 }
 
 bool cmg_scan_group(cmg_scanner *scanner, const cmg_holder_of_rows *holder,
-                       cmg_episode_filter *selection, int64_t *rows, cmg_error *error) {
+                    cmg_episode_filter *selection, int64_t *rows, cmg_error *error) {
     const cmg_pose_plan *plan = &holder->needs->plan;
     size_t count = plan->slots.count + 1;
     if (!is_wanted(scanner, holder->group->place.path))
         return true;
-    group_scan scan = {scanner, holder, plan, holder->group->place, (int)plan->slots.count,
-                       cmg_allocate(count, sizeof(cmg_array), error),
-                       cmg_allocate(count, sizeof(cmg_strings), error),
-                       {.rate = holder->recording->rate,
-                        .group_length = (int32_t)strlen(holder->group->place.path),
-                        .usual = (uint8_t)holder->usual,
-                        .linked = holder->group->linked,
-                        .is_examined = !scanner->scope.counts_only},
-                       cmg_allocate(1, sizeof(cmg_found_episode) + count * sizeof(cmg_stored), error)};
-    snprintf(scan.common.recorder, sizeof scan.common.recorder, "%s", holder->recording->recorder->name);
+    group_scan scan = {
+        scanner,
+        holder,
+        plan,
+        holder->group->place,
+        (int)plan->slots.count,
+        cmg_allocate(count, sizeof(cmg_array), error),
+        cmg_allocate(count, sizeof(cmg_strings), error),
+        {.rate = holder->recording->rate,
+         .group_length = (int32_t)strlen(holder->group->place.path),
+         .usual = (uint8_t)holder->usual,
+         .linked = holder->group->linked,
+         .is_examined = !scanner->scope.counts_only},
+        cmg_allocate(1, sizeof(cmg_found_episode) + count * sizeof(cmg_stored), error)};
+    snprintf(scan.common.recorder, sizeof scan.common.recorder, "%s",
+             holder->recording->recorder->name);
     bool ok = scan.arrays && scan.files && scan.found;
     for (int slot = 0; ok && slot < scan.slot_count; slot++)
         ok = open_slot(&scan, slot, error);

@@ -43,17 +43,19 @@ static bool survey(cmg_scanner *scanner, const cmg_scene_request *request, cmg_d
         return true;
     }
     cmg_scene_survey found = {0};
-    bool ok = cmg_survey_scene(request, &found, error) &&
-              (scanner->scope.counts_only || report_survey(scanner, &found, &result->assets, error)) &&
-              cmg_reserve(&scanner->surveys, &scanner->survey_capacity, scanner->survey_count + 1,
-                          sizeof *result, error);
+    bool ok =
+        cmg_survey_scene(request, &found, error) &&
+        (scanner->scope.counts_only || report_survey(scanner, &found, &result->assets, error)) &&
+        cmg_reserve(&scanner->surveys, &scanner->survey_capacity, scanner->survey_count + 1,
+                    sizeof *result, error);
     result->outline = found.outline;
     cmg_scene_survey_free(&found);
     if (!ok)
         return false;
     scanner->surveys[scanner->survey_count] = *result;
     scanner->outlines_differ |= !cmg_digests_equal(result->outline, scanner->surveys[0].outline);
-    return cmg_digest_map_add(&scanner->survey_numbers, key, (int64_t)scanner->survey_count++, error);
+    return cmg_digest_map_add(&scanner->survey_numbers, key, (int64_t)scanner->survey_count++,
+                              error);
 }
 
 /* Other parts' scenes matter only while they may decide the storage. */
@@ -102,7 +104,9 @@ bool cmg_scan_scene(cmg_scanner *scanner, const cmg_holder_of_rows *holder,
     cmg_findings *findings = scanner->findings;
     bool checks = holder->is_first && found->rows > 0 && found->slice.first == 0 && outline &&
                   outline->survey.has_model && !input->only_episode;
-    return (!scene->path || cmg_findings_once(findings, CMG_FOUND_FILE, NULL, 0, scene->path, error)) &&
-           (!facts_file || cmg_findings_once(findings, CMG_FOUND_FILE, NULL, 0, facts_file, error)) &&
+    return (!scene->path ||
+            cmg_findings_once(findings, CMG_FOUND_FILE, NULL, 0, scene->path, error)) &&
+           (!facts_file ||
+            cmg_findings_once(findings, CMG_FOUND_FILE, NULL, 0, facts_file, error)) &&
            (!checks || check_recording(scanner, &episode, asked.request, error));
 }

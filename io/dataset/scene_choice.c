@@ -49,8 +49,9 @@ static bool read_stored(cmg_place group, cmg_scene_text *scene, cmg_error *error
         return true;
     const char *file = group.store->path;
     const char *kind = cmg_store_has_attribute(group, "scene") ? "attribute" : "dataset";
-    scene->origin = group.path[1] ? cmg_format(error, "the scene of group %s in %s", group.path, file)
-                                  : cmg_format(error, "the %s scene of %s", kind, file);
+    scene->origin = group.path[1]
+                        ? cmg_format(error, "the scene of group %s in %s", group.path, file)
+                        : cmg_format(error, "the %s scene of %s", kind, file);
     if (!scene->origin || !cmg_store_text(group, "scene", scene->origin, &scene->text, error))
         return scene->origin && group.path[1];
     if (scene->text && !group.path[1] && !check_root_scene(group, scene, error))
@@ -113,7 +114,8 @@ static bool try_group(void *context, const cmg_group *group, cmg_walk_step *step
     scene->directory = cmg_format(error, ".");
     if (recorder->has_one_scene)
         return scene->directory &&
-               recorder->read_scene(&(cmg_recorded_episode){group->place, {0}, recording}, scene, error);
+               recorder->read_scene(&(cmg_recorded_episode){group->place, {0}, recording}, scene,
+                                    error);
     scene->text = cmg_allocate(1, 1, error);
     scene->origin = cmg_format(error, "the episodes' own scenes");
     return scene->directory && scene->text && scene->origin;
@@ -156,8 +158,9 @@ bool cmg_choose_scene(const cmg_input *input, const cmg_strings *paths, cmg_scen
         return false;
     }
     choice->absent = true;
-    return cmg_fail(error,
-                    "%s holds no scene; give one with --scene FILE (JSON or MJCF) or --scene step, or "
-                    "start one with: cmg-batch inspect INPUT --write-scene scene.json",
-                    first);
+    return cmg_fail(
+        error,
+        "%s holds no scene; give one with --scene FILE (JSON or MJCF) or --scene step, or "
+        "start one with: cmg-batch inspect INPUT --write-scene scene.json",
+        first);
 }

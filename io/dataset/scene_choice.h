@@ -18,7 +18,8 @@ typedef struct {
     bool absent;          /* the choice failed only because the inputs hold no scene */
 } cmg_scene_choice;
 
-/* Looks through the shards until one settles it. The caller frees `choice->scene`, on failure too. */
+/* Looks through the shards until one settles it. The caller frees `choice->scene`, on failure too.
+ */
 bool cmg_choose_scene(const cmg_input *input, const cmg_strings *paths, cmg_scene_choice *choice,
                       cmg_error *error);
 

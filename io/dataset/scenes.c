@@ -13,7 +13,8 @@ void cmg_leave_shard(cmg_open_shard *shard) {
     shard->store = NULL;
 }
 
-bool cmg_enter_shard(cmg_open_shard *shard, const cmg_dataset *dataset, int32_t index, cmg_error *error) {
+bool cmg_enter_shard(cmg_open_shard *shard, const cmg_dataset *dataset, int32_t index,
+                     cmg_error *error) {
     if (shard->store && shard->index == index)
         return true;
     cmg_leave_shard(shard);
@@ -45,8 +46,8 @@ typedef struct {
     const cmg_scene_text *scene;
 } visit;
 
-static bool start_visit(const cmg_dataset *dataset, cmg_open_shard *shard, int64_t episode, visit *at,
-                        cmg_error *error) {
+static bool start_visit(const cmg_dataset *dataset, cmg_open_shard *shard, int64_t episode,
+                        visit *at, cmg_error *error) {
     const cmg_dataset_state *state = dataset->state;
     *at = (visit){.group = cmg_episode_group(dataset, episode), .scene = &state->choice.scene};
     if (!cmg_enter_shard(shard, dataset, dataset->episodes[episode].shard, error) ||
@@ -71,7 +72,9 @@ static void end_visit(visit *at) {
 char *cmg_episode_scene_text(const cmg_dataset *dataset, cmg_open_shard *shard, int64_t episode,
                              cmg_error *error) {
     visit at;
-    char *text = start_visit(dataset, shard, episode, &at, error) ? cmg_format(error, "%s", at.scene->text) : NULL;
+    char *text = start_visit(dataset, shard, episode, &at, error)
+                     ? cmg_format(error, "%s", at.scene->text)
+                     : NULL;
     end_visit(&at);
     return text;
 }
@@ -93,10 +96,11 @@ static bool make_catalog(const cmg_dataset *dataset, cmg_ready_scene *ready, cmg
     return ready->catalog &&
            (!dataset->catalog || dataset->sparse ||
             cmg_catalogs_match(dataset->catalog, ready->catalog, error) ||
-            cmg_fail(error,
-                     "dense labels need the same templates in every episode, but %s; give --sparse, "
-                     "or label each kind of episode apart",
-                     error->message));
+            cmg_fail(
+                error,
+                "dense labels need the same templates in every episode, but %s; give --sparse, "
+                "or label each kind of episode apart",
+                error->message));
 }
 
 static bool load(const cmg_dataset *dataset, cmg_open_shard *shard, int64_t episode,
@@ -135,10 +139,12 @@ const cmg_ready_scene *cmg_acquire_scene(const cmg_dataset *dataset, cmg_open_sh
     cmg_ready_scene *blank = cmg_allocate(1, sizeof *blank, error);
     if (!blank)
         return NULL;
-    blank->item = (cmg_shared_item){.key = {{(uint64_t)dataset->episodes[episode].scene}}, .task_count = 1};
+    blank->item =
+        (cmg_shared_item){.key = {{(uint64_t)dataset->episodes[episode].scene}}, .task_count = 1};
     cmg_ready_scene *ready = (cmg_ready_scene *)cmg_shared_acquire(cache, &blank->item);
     if (cmg_shared_next_task(cache, &ready->item) >= 0)
-        cmg_shared_task_done(cache, &ready->item, load(dataset, shard, episode, ready, error), error);
+        cmg_shared_task_done(cache, &ready->item, load(dataset, shard, episode, ready, error),
+                             error);
     return cmg_shared_wait(cache, &ready->item, error) ? ready : NULL;
 }
 
@@ -147,7 +153,8 @@ void cmg_release_scene(const cmg_dataset *dataset, const cmg_ready_scene *scene)
         cmg_shared_release(&dataset->state->scenes, (cmg_shared_item *)&scene->item);
 }
 
-const cmg_stored *cmg_stored_slot(const cmg_found_episode *found, const cmg_pose_plan *plan, int slot) {
+const cmg_stored *cmg_stored_slot(const cmg_found_episode *found, const cmg_pose_plan *plan,
+                                  int slot) {
     uint64_t key = cmg_slot_key(plan->slots.items[slot]);
     for (int i = 0; i < found->stored_count; i++) {
         const cmg_stored *stored = &found->stored[(slot + i) % found->stored_count];
@@ -167,7 +174,8 @@ int cmg_episode_qpos_column(const cmg_dataset *dataset, int64_t episode, const c
     const char *name = cmg_slot_name(plan, joints->slot, found->usual);
     int column = cmg_find_qpos(joints->binding, name, stored->width, found->clock, error);
     if (column < 0)
-        cmg_fail(error, "%s: episode %s: %s %s", dataset->shards[dataset->episodes[episode].shard].path,
+        cmg_fail(error, "%s: episode %s: %s %s",
+                 dataset->shards[dataset->episodes[episode].shard].path,
                  dataset->episodes[episode].name, name, error->message);
     return column;
 }

@@ -12,7 +12,8 @@ typedef struct {
 } cmg_open_shard;
 
 /* Attaches to it, and refuses it if it has changed since the scan. */
-bool cmg_enter_shard(cmg_open_shard *shard, const cmg_dataset *dataset, int32_t index, cmg_error *error);
+bool cmg_enter_shard(cmg_open_shard *shard, const cmg_dataset *dataset, int32_t index,
+                     cmg_error *error);
 void cmg_leave_shard(cmg_open_shard *shard);
 
 /* The path of the group that holds an examined episode. */
@@ -39,6 +40,7 @@ void cmg_release_scene(const cmg_dataset *dataset, const cmg_ready_scene *scene)
 int cmg_episode_qpos_column(const cmg_dataset *dataset, int64_t episode, const cmg_pose_plan *plan,
                             cmg_error *error);
 /* What the scan kept of a slot's array, or NULL if only the compiled model needs it. */
-const cmg_stored *cmg_stored_slot(const cmg_found_episode *found, const cmg_pose_plan *plan, int slot);
+const cmg_stored *cmg_stored_slot(const cmg_found_episode *found, const cmg_pose_plan *plan,
+                                  int slot);
 
 #endif

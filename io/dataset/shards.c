@@ -149,14 +149,16 @@ static bool add_path(listing *list, const char *path, cmg_error *error) {
     if (!remember(list, path, &earlier, error))
         return false;
     if (earlier >= 0)
-        return cmg_fail(error, "%s is given twice, which would double its rows; give it once", path);
+        return cmg_fail(error, "%s is given twice, which would double its rows; give it once",
+                        path);
     return add_directory(list, path, error) &&
            (list->paths->count > before ||
-            cmg_fail(error,
-                     "%s holds no *.h5, *.hdf5 or *.npz file at any depth; check the path. zarr and "
-                     "Parquet are not read, so save their poses or joint positions as arrays in "
-                     "HDF5 or npz",
-                     path));
+            cmg_fail(
+                error,
+                "%s holds no *.h5, *.hdf5 or *.npz file at any depth; check the path. zarr and "
+                "Parquet are not read, so save their poses or joint positions as arrays in "
+                "HDF5 or npz",
+                path));
 }
 
 /* A list from Windows has backslashes. A file that really has one in its name comes first. */

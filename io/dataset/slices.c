@@ -5,7 +5,8 @@ static bool all_fit(const cmg_pose_plan *plan, const cmg_array *arrays, bool as_
     for (int slot = 0; slot < (int)plan->slots.count; slot++) {
         cmg_array array = arrays[slot];
         cmg_error misfit;
-        if (as_batch && (array.rank < 3 || !cmg_array_select(&array, (cmg_slice){CMG_SLICE_ENTRY, 0, 0})))
+        if (as_batch &&
+            (array.rank < 3 || !cmg_array_select(&array, (cmg_slice){CMG_SLICE_ENTRY, 0, 0})))
             return false;
         if (!cmg_check_slot(plan, slot, &array, &misfit))
             return false;
@@ -35,7 +36,8 @@ static bool find_batch(const cmg_input *input, const cmg_pose_plan *plan, const 
 }
 
 static bool add_end(cmg_slices *slices, int64_t end, cmg_error *error) {
-    if (!cmg_reserve(&slices->ends, &slices->capacity, (size_t)slices->count + 1, sizeof end, error))
+    if (!cmg_reserve(&slices->ends, &slices->capacity, (size_t)slices->count + 1, sizeof end,
+                     error))
         return false;
     slices->ends[slices->count++] = end;
     return true;
@@ -88,8 +90,9 @@ static bool find_ends(const char *const *names, const cmg_array *rows, cmg_slice
     return ok;
 }
 
-bool cmg_find_slices(const cmg_input *input, const cmg_recorder *recorder, const cmg_pose_plan *plan,
-                     const cmg_array *arrays, cmg_slices *slices, cmg_error *error) {
+bool cmg_find_slices(const cmg_input *input, const cmg_recorder *recorder,
+                     const cmg_pose_plan *plan, const cmg_array *arrays, cmg_slices *slices,
+                     cmg_error *error) {
     *slices = (cmg_slices){0};
     if (!find_batch(input, plan, arrays, &slices->is_batch, error))
         return false;

@@ -14,8 +14,9 @@ typedef struct {
 } cmg_slices;
 
 /* There is an array for each of the plan's slots. The caller frees `ends`, on failure too. */
-bool cmg_find_slices(const cmg_input *input, const cmg_recorder *recorder, const cmg_pose_plan *plan,
-                     const cmg_array *arrays, cmg_slices *slices, cmg_error *error);
+bool cmg_find_slices(const cmg_input *input, const cmg_recorder *recorder,
+                     const cmg_pose_plan *plan, const cmg_array *arrays, cmg_slices *slices,
+                     cmg_error *error);
 cmg_slice cmg_slice_at(const cmg_slices *slices, int64_t index);
 
 #endif

@@ -18,8 +18,8 @@ struct cmg_dataset_state {
     cmg_stamp *stamps;                  /* that the shards had when they were scanned */
     int64_t lead;                       /* the first episode with a scene; every part examines it */
     int64_t *scene_episode;             /* an examined episode with each scene, or -1 */
-    int64_t other_outline;              /* the first episode whose outline is not the lead's, or -1 */
-    bool all_timed, all_may_be_timed;   /* the second counts on a time in a model's states */
+    int64_t other_outline;            /* the first episode whose outline is not the lead's, or -1 */
+    bool all_timed, all_may_be_timed; /* the second counts on a time in a model's states */
 
     cmg_shared_cache scenes;
     const struct cmg_ready_scene *first_scene;

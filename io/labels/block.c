@@ -184,7 +184,8 @@ bool cmg_block_renumber(cmg_block *block, cmg_translator *translator, cmg_error 
     for (cmg_tensor tensor = 0; tensor < CMG_TENSOR_COUNT; tensor++)
         if (header->has[tensor] &&
             !translate(header, translator, tensor, block->rows.tensors[tensor],
-                       cmg_stored_length(&block->rows, tensor) * cmg_tensor_row_bytes(header, tensor),
+                       cmg_stored_length(&block->rows, tensor) *
+                           cmg_tensor_row_bytes(header, tensor),
                        error))
             return false;
     if (header->has[CMG_CANDIDATE_PAIR])

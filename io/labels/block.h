@@ -1,7 +1,8 @@
 /* Rows on their way into a label file, with a numbering of their own.
  *
  * The ids in its lists are those of its `names`, and so are a sparse block's formations. A dense
- * block's fixed tensors go by the catalog, which is the same for all, and its contacts are codes. */
+ * block's fixed tensors go by the catalog, which is the same for all, and its contacts are codes.
+ */
 #ifndef CMG_IO_LABELS_BLOCK_H
 #define CMG_IO_LABELS_BLOCK_H
 
@@ -20,7 +21,8 @@ typedef struct {
 void cmg_block_clear(cmg_block *block);
 void cmg_block_free(cmg_block *block);
 
-/* Whether a tensor's bytes have to wait for the file's tables, which give their numbers or place. */
+/* Whether a tensor's bytes have to wait for the file's tables, which give their numbers or place.
+ */
 bool cmg_waits_for_tables(const cmg_label_header *header, cmg_tensor tensor);
 
 /* Makes room in the fixed tensors and the offsets for so many more rows. */

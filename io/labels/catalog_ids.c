@@ -27,7 +27,8 @@ void cmg_catalog_ids_free(cmg_catalog_ids *ids) {
 int32_t cmg_body_id(cmg_catalog_ids *ids, int body, cmg_error *error) {
     const cmg_body *item = &ids->catalog->scene->bodies[body];
     if (ids->known[body] < 0)
-        ids->known[body] = cmg_names_add_body(ids->names, item->name, item->hand, item->object, error);
+        ids->known[body] =
+            cmg_names_add_body(ids->names, item->name, item->hand, item->object, error);
     return ids->known[body];
 }
 

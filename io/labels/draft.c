@@ -16,7 +16,8 @@ bool cmg_draft_init(cmg_draft *draft, const char *output, const cmg_label_header
                          .undo = cmg_format(error, "%s.partial.undo", output),
                          .spare = cmg_format(error, "%s.partial.new", output),
                          .fd = -1};
-    return draft->path && draft->undo && draft->spare && cmg_spool_init(&draft->spool, draft->path, rank, error);
+    return draft->path && draft->undo && draft->spare &&
+           cmg_spool_init(&draft->spool, draft->path, rank, error);
 }
 
 void cmg_draft_free(cmg_draft *draft) {
@@ -93,7 +94,9 @@ bool cmg_draft_create(cmg_draft *draft, cmg_scene_texts scenes, cmg_error *error
     return ok;
 }
 
-bool cmg_draft_add_tables(cmg_draft *draft, const cmg_label_header *named, const cmg_label_tables *tables, cmg_final_formations formations, cmg_error *error) {
+bool cmg_draft_add_tables(cmg_draft *draft, const cmg_label_header *named,
+                          const cmg_label_tables *tables, cmg_final_formations formations,
+                          cmg_error *error) {
     cmg_digest seal;
     return cmg_save_undo(draft->fd, draft->path, &draft->layout, draft->spare, draft->undo,
                          error) &&
@@ -128,10 +131,9 @@ bool cmg_draft_publish(cmg_draft *draft, cmg_error *error) {
     return cmg_draft_open(draft, error) &&
            cmg_seal_of(draft->fd, draft->path, &draft->layout, &seal, error) &&
            cmg_draft_read(draft, CMG_BULK_SEAL, 0, &first, sizeof first, error) &&
-           (first == seal.words[0] || fail_damaged(draft, error)) &&
-           cmg_draft_sync(draft, error) && cmg_spool_remove(&draft->spool, error) &&
-           write_last_word(draft, seal.words[1], error) && cmg_draft_close(draft, error) &&
-           cmg_publish(draft->path, draft->output, error);
+           (first == seal.words[0] || fail_damaged(draft, error)) && cmg_draft_sync(draft, error) &&
+           cmg_spool_remove(&draft->spool, error) && write_last_word(draft, seal.words[1], error) &&
+           cmg_draft_close(draft, error) && cmg_publish(draft->path, draft->output, error);
 }
 
 void cmg_draft_discard(const cmg_draft *draft) {
@@ -150,7 +152,8 @@ bool cmg_draft_open(cmg_draft *draft, cmg_error *error) {
 }
 
 bool cmg_draft_join(cmg_draft *draft, bool shared, cmg_error *error) {
-    return cmg_draft_open(draft, error) && (!shared || cmg_share_descriptor(draft->fd, draft->path, error)) &&
+    return cmg_draft_open(draft, error) &&
+           (!shared || cmg_share_descriptor(draft->fd, draft->path, error)) &&
            (!cmg_has_lists(draft->header) || cmg_spool_open(&draft->spool, shared, error));
 }
 

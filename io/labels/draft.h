@@ -38,8 +38,11 @@ bool cmg_is_same_run(const char *path, const cmg_label_header *header, bool *sam
 bool cmg_draft_recover(cmg_draft *draft, cmg_error *error);
 /* Makes the file anew, with its space reserved. */
 bool cmg_draft_create(cmg_draft *draft, cmg_scene_texts scenes, cmg_error *error);
-/* All or nothing, whenever it is killed. `named` is the header with a sparse file's names. Updates the layout. */
-bool cmg_draft_add_tables(cmg_draft *draft, const cmg_label_header *named, const cmg_label_tables *tables, cmg_final_formations formations, cmg_error *error);
+/* All or nothing, whenever it is killed. `named` is the header with a sparse file's names. Updates
+ * the layout. */
+bool cmg_draft_add_tables(cmg_draft *draft, const cmg_label_header *named,
+                          const cmg_label_tables *tables, cmg_final_formations formations,
+                          cmg_error *error);
 /* A run that was killed just before the renaming left it whole, but resuming renumbers it again. */
 bool cmg_draft_unseal(cmg_draft *draft, cmg_error *error);
 /* Once every rank has synced and closed it: completes the seal, and gives it the final name. */

@@ -4,7 +4,8 @@ static size_t record_bytes(const cmg_label_header *header) {
     return cmg_header_sizes(header).of[CMG_AXIS_RECORD] * sizeof(uint64_t);
 }
 
-bool cmg_get_record(const cmg_draft *draft, int64_t index, cmg_block_record *record, cmg_error *error) {
+bool cmg_get_record(const cmg_draft *draft, int64_t index, cmg_block_record *record,
+                    cmg_error *error) {
     uint64_t stored[CMG_TENSOR_COUNT];
     size_t size = record_bytes(draft->header);
     *record = (cmg_block_record){.index = index};
@@ -22,7 +23,8 @@ bool cmg_put_record(const cmg_draft *draft, const cmg_block_record *record, cmg_
     for (int tensor = 0, column = 0; tensor < CMG_TENSOR_COUNT; tensor++)
         if (draft->header->has[tensor])
             stored[column++] = record->checksum[tensor];
-    return cmg_draft_write(draft, CMG_BULK_RECORDS, record->index * (int64_t)size, stored, size, error);
+    return cmg_draft_write(draft, CMG_BULK_RECORDS, record->index * (int64_t)size, stored, size,
+                           error);
 }
 
 bool cmg_put_tensor(const cmg_draft *draft, const cmg_stored_rows *rows, cmg_tensor tensor,
@@ -32,7 +34,8 @@ bool cmg_put_tensor(const cmg_draft *draft, const cmg_stored_rows *rows, cmg_ten
     if (cmg_is_fixed(tensor) || cmg_is_offsets(tensor))
         first = draft->header->block_offset[record->index];
     record->checksum[tensor] = cmg_checksum(rows->tensors[tensor], size);
-    return size == 0 || cmg_draft_write(draft, tensor, first * (int64_t)row_bytes, rows->tensors[tensor], size, error);
+    return size == 0 || cmg_draft_write(draft, tensor, first * (int64_t)row_bytes,
+                                        rows->tensors[tensor], size, error);
 }
 
 bool cmg_fail_block(const cmg_draft *draft, int64_t index, cmg_tensor tensor, cmg_error *error) {

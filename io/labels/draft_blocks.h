@@ -11,7 +11,8 @@ typedef struct {
     uint64_t checksum[CMG_TENSOR_COUNT];
 } cmg_block_record;
 
-bool cmg_get_record(const cmg_draft *draft, int64_t index, cmg_block_record *record, cmg_error *error);
+bool cmg_get_record(const cmg_draft *draft, int64_t index, cmg_block_record *record,
+                    cmg_error *error);
 bool cmg_put_record(const cmg_draft *draft, const cmg_block_record *record, cmg_error *error);
 
 /* Writes a tensor of the record's block, and notes its checksum. A ragged one starts at the file's

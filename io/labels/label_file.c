@@ -239,8 +239,8 @@ static bool checksum_of(const cmg_label_file *file, cmg_tensor tensor, int64_t f
         return true;
     }
     void *values = malloc(count * row_bytes + 1);
-    bool ok = values ? read_tensor(file, tensor, first, count, values, error)
-                     : cmg_fail_memory(error);
+    bool ok =
+        values ? read_tensor(file, tensor, first, count, values, error) : cmg_fail_memory(error);
     *checksum = ok ? cmg_checksum(values, count * row_bytes) : 0;
     free(values);
     return ok;
@@ -264,10 +264,10 @@ static bool check_block(const cmg_label_file *file, cmg_tensor tensor, int64_t b
         return false;
     const int64_t *rows = file->header.block_offset + block;
     if (actual != stored)
-        return cmg_fail_damaged(
-            file, error,
-            "%s does not match its checksum in internal/block, in rows %" PRId64 " to %" PRId64,
-            cmg_tensor_name(tensor), rows[0], rows[1] - 1);
+        return cmg_fail_damaged(file, error,
+                                "%s does not match its checksum in internal/block, in rows %" PRId64
+                                " to %" PRId64,
+                                cmg_tensor_name(tensor), rows[0], rows[1] - 1);
     atomic_fetch_or_explicit(&handles->checked[block], bit, memory_order_relaxed);
     return true;
 }
@@ -317,8 +317,9 @@ bool cmg_label_file_offsets(const cmg_label_file *file, cmg_list list, int64_t f
     bool rises = offsets[0] >= 0 && offsets[rows] <= file->tables.entries[list];
     for (size_t i = 0; i < rows; i++)
         rises &= offsets[i] <= offsets[i + 1];
-    return rises || cmg_fail_damaged(file, error, "%s does not fit its list from row %" PRId64 " on",
-                                     cmg_tensor_name(tensor), first);
+    return rises ||
+           cmg_fail_damaged(file, error, "%s does not fit its list from row %" PRId64 " on",
+                            cmg_tensor_name(tensor), first);
 }
 
 bool cmg_label_file_check_block(const cmg_label_file *file, int64_t block, cmg_error *error) {
@@ -358,8 +359,10 @@ bool cmg_label_file_formation_array(const cmg_label_file *file, int array, int64
 
 bool cmg_label_file_formations(const cmg_label_file *file, int64_t first, size_t count,
                                uint8_t *band, int64_t *rows, cmg_error *error) {
-    return (!band || cmg_label_file_formation_array(file, CMG_FORMATION_BANDS, first, count, band, error)) &&
-           (!rows || cmg_label_file_formation_array(file, CMG_FORMATION_COUNTS, first, count, rows, error));
+    return (!band ||
+            cmg_label_file_formation_array(file, CMG_FORMATION_BANDS, first, count, band, error)) &&
+           (!rows ||
+            cmg_label_file_formation_array(file, CMG_FORMATION_COUNTS, first, count, rows, error));
 }
 
 char *cmg_label_file_scene_text(const cmg_label_file *file, int32_t scene, cmg_error *error) {

@@ -38,7 +38,8 @@ bool cmg_label_file_offsets(const cmg_label_file *file, cmg_list list, int64_t f
 /* Rows of one of CMG_FORMATION_ARRAYS. */
 bool cmg_label_file_formation_array(const cmg_label_file *file, int array, int64_t first,
                                     size_t count, void *values, cmg_error *error);
-/* Rows of a dense file's formation_band [count, T] and formation_count [count]; either may be NULL. */
+/* Rows of a dense file's formation_band [count, T] and formation_count [count]; either may be NULL.
+ */
 bool cmg_label_file_formations(const cmg_label_file *file, int64_t first, size_t count,
                                uint8_t *band, int64_t *rows, cmg_error *error);
 /* For the caller to free. */

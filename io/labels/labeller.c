@@ -50,7 +50,8 @@ static void add_dense(const cmg_labeller *labeller, cmg_block *block) {
     cmg_stored_rows *to = &block->rows;
     cmg_poses poses = cmg_poses_from(&run->poses, run->before);
     size_t at = to->rows, first = at * (size_t)catalog->template_count;
-    cmg_labels labels = {to->gap + first, to->band + first, to->status + at, to->candidate_count + at};
+    cmg_labels labels = {to->gap + first, to->band + first, to->status + at,
+                         to->candidate_count + at};
     cmg_label_rows(catalog, &poses, run->rows, labeller->scratch, &labels);
     if (block->header->has[CMG_CONTACT])
         cmg_find_contacts(catalog, &poses, run->rows, labels.gap,
@@ -73,7 +74,8 @@ static bool extend(cmg_block *block, cmg_list list, const cmg_run *run, const in
     return true;
 }
 
-static bool add_near_pairs(cmg_labeller *labeller, const cmg_near *near, cmg_block *block, cmg_error *error) {
+static bool add_near_pairs(cmg_labeller *labeller, const cmg_near *near, cmg_block *block,
+                           cmg_error *error) {
     const cmg_run *run = &labeller->run;
     const bool *has = block->header->has;
     cmg_stored_rows *to = &block->rows;
@@ -87,16 +89,18 @@ static bool add_near_pairs(cmg_labeller *labeller, const cmg_near *near, cmg_blo
         if (has[CMG_NEAR_GAP])
             to->near_gap[at] = pair->gap;
         if (has[CMG_NEAR_CONTACT])
-            to->near_contact[at] = key[1] < 0 ? -1 : cmg_names_add(&block->names, CMG_KIND_CONTACT, key, 2, error);
+            to->near_contact[at] =
+                key[1] < 0 ? -1 : cmg_names_add(&block->names, CMG_KIND_CONTACT, key, 2, error);
         if (key[0] < 0 || (has[CMG_NEAR_CONTACT] && key[1] >= 0 && to->near_contact[at] < 0))
             return false;
     }
     return true;
 }
 
-static int32_t formation_of(cmg_labeller *labeller, const cmg_near_template *templates, size_t count,
-                            cmg_block *block, cmg_error *error) {
-    if (!cmg_reserve(&labeller->spare, &labeller->spare_capacity, count + 1, sizeof(int32_t), error))
+static int32_t formation_of(cmg_labeller *labeller, const cmg_near_template *templates,
+                            size_t count, cmg_block *block, cmg_error *error) {
+    if (!cmg_reserve(&labeller->spare, &labeller->spare_capacity, count + 1, sizeof(int32_t),
+                     error))
         return -1;
     for (size_t i = 0; i < count; i++) {
         labeller->spare[i] = cmg_template_id(&labeller->ids, &templates[i], error);
@@ -107,14 +111,16 @@ static int32_t formation_of(cmg_labeller *labeller, const cmg_near_template *tem
 }
 
 /* Most rows have the templates of the row before. */
-static bool add_formations(cmg_labeller *labeller, const cmg_near *near, cmg_block *block, cmg_error *error) {
+static bool add_formations(cmg_labeller *labeller, const cmg_near *near, cmg_block *block,
+                           cmg_error *error) {
     const cmg_run *run = &labeller->run;
     const cmg_near_template *templates = near->templates + skipped(run, near->template_count);
     int32_t id = -1;
     for (size_t row = 0, previous = 0; row < run->rows; row++, templates += previous) {
         size_t count = (size_t)near->template_count[run->before + row];
-        bool is_same = id >= 0 && count == previous &&
-                       (count == 0 || memcmp(templates - count, templates, count * sizeof *templates) == 0);
+        bool is_same =
+            id >= 0 && count == previous &&
+            (count == 0 || memcmp(templates - count, templates, count * sizeof *templates) == 0);
         bool is_valid = !(near->status[run->before + row] & CMG_ROW_INVALID);
         if (!is_valid || !is_same)
             id = is_valid ? formation_of(labeller, templates, count, block, error) : -1;
@@ -126,16 +132,19 @@ static bool add_formations(cmg_labeller *labeller, const cmg_near *near, cmg_blo
     return true;
 }
 
-static bool add_sparse(cmg_labeller *labeller, const cmg_near *near, cmg_block *block, cmg_error *error) {
+static bool add_sparse(cmg_labeller *labeller, const cmg_near *near, cmg_block *block,
+                       cmg_error *error) {
     const cmg_run *run = &labeller->run;
     cmg_stored_rows *to = &block->rows;
     memcpy(to->status + to->rows, near->status + run->before, run->rows);
-    memcpy(to->candidate_count + to->rows, near->candidate_count + run->before, run->rows * sizeof(int32_t));
-    return add_near_pairs(labeller, near, block, error) && add_formations(labeller, near, block, error);
+    memcpy(to->candidate_count + to->rows, near->candidate_count + run->before,
+           run->rows * sizeof(int32_t));
+    return add_near_pairs(labeller, near, block, error) &&
+           add_formations(labeller, near, block, error);
 }
 
-static bool name_shapes(cmg_labeller *labeller, const cmg_shape_pair *pairs, size_t count, int32_t *ids,
-                        cmg_error *error) {
+static bool name_shapes(cmg_labeller *labeller, const cmg_shape_pair *pairs, size_t count,
+                        int32_t *ids, cmg_error *error) {
     for (size_t i = 0; i < count; i++) {
         ids[2 * i] = cmg_shape_id(&labeller->ids, pairs[i].a, error);
         ids[2 * i + 1] = cmg_shape_id(&labeller->ids, pairs[i].b, error);
@@ -145,31 +154,38 @@ static bool name_shapes(cmg_labeller *labeller, const cmg_shape_pair *pairs, siz
     return true;
 }
 
-static bool add_candidates(cmg_labeller *labeller, const cmg_near *near, cmg_block *block, cmg_error *error) {
+static bool add_candidates(cmg_labeller *labeller, const cmg_near *near, cmg_block *block,
+                           cmg_error *error) {
     const cmg_run *run = &labeller->run;
     size_t at, count;
-    return extend(block, CMG_LIST_CANDIDATES, run, near->candidate_count + run->before, &at, &count, error) &&
+    return extend(block, CMG_LIST_CANDIDATES, run, near->candidate_count + run->before, &at, &count,
+                  error) &&
            name_shapes(labeller, near->candidates + skipped(run, near->candidate_count), count,
                        block->rows.candidate_pair + 2 * at, error);
 }
 
-static bool add_touches(cmg_labeller *labeller, const cmg_near *near, cmg_block *block, cmg_error *error) {
+static bool add_touches(cmg_labeller *labeller, const cmg_near *near, cmg_block *block,
+                        cmg_error *error) {
     const cmg_run *run = &labeller->run;
     const cmg_catalog_shape *shapes = run->catalog->shapes;
     cmg_stored_rows *to = &block->rows;
     size_t at, count, skip = skipped(run, near->shape_count);
-    if (!extend(block, CMG_LIST_TOUCHES, run, near->shape_count + run->before, &at, &count, error) ||
+    if (!extend(block, CMG_LIST_TOUCHES, run, near->shape_count + run->before, &at, &count,
+                error) ||
         !name_shapes(labeller, near->shapes + skip, count, to->touch_shape + 2 * at, error))
         return false;
     for (size_t i = 0; i < count; i++) {
         cmg_shape_pair pair = near->shapes[skip + i];
         to->touch_gap[at + i] = near->shape_gaps[skip + i];
-        to->touch_pair[at + i] = cmg_pair_id(&labeller->ids, shapes[pair.a].body, shapes[pair.b].body, error);
+        to->touch_pair[at + i] =
+            cmg_pair_id(&labeller->ids, shapes[pair.a].body, shapes[pair.b].body, error);
         if (to->touch_pair[at + i] < 0)
             return false;
     }
-    cmg_touch_rows rows = {&run->poses, run->before + run->rows + run->after, near->status, near->shape_count,
-                           near->shapes, run->time, run->rate, block->header->slip};
+    cmg_touch_rows rows = {&run->poses,  run->before + run->rows + run->after,
+                           near->status, near->shape_count,
+                           near->shapes, run->time,
+                           run->rate,    block->header->slip};
     cmg_touches touches = {(float(*)[3])to->touch_point + at, (float(*)[3])to->touch_normal + at,
                            to->touch_slip + at, to->touch_mode + at};
     cmg_find_touches(run->catalog, &rows, run->before, run->before + run->rows, &touches);
@@ -183,7 +199,8 @@ static bool add_heights(cmg_labeller *labeller, cmg_block *block, cmg_error *err
     int32_t loose = 0;
     for (int body = 0; body < scene->body_count; body++)
         loose += scene->bodies[body].loose;
-    if (!cmg_reserve(&labeller->spare, &labeller->spare_capacity, run->rows, sizeof(int32_t), error))
+    if (!cmg_reserve(&labeller->spare, &labeller->spare_capacity, run->rows, sizeof(int32_t),
+                     error))
         return false;
     for (size_t row = 0; row < run->rows; row++)
         labeller->spare[row] = to->status[to->rows + row] & CMG_ROW_INVALID ? 0 : loose;
@@ -196,11 +213,13 @@ static bool add_heights(cmg_labeller *labeller, cmg_block *block, cmg_error *err
         int32_t id = cmg_body_id(&labeller->ids, body, error);
         if (id < 0)
             return false;
-        for (size_t row = 0, at = first + (size_t)index++; row < run->rows; at += (size_t)labeller->spare[row++]) {
+        for (size_t row = 0, at = first + (size_t)index++; row < run->rows;
+             at += (size_t)labeller->spare[row++]) {
             if (labeller->spare[row] == 0)
                 continue;
             to->height_body[at] = id;
-            to->height[at] = (float)cmg_row_height(run->catalog, &run->poses, run->before + row, body);
+            to->height[at] =
+                (float)cmg_row_height(run->catalog, &run->poses, run->before + row, body);
         }
     }
     return true;
@@ -210,27 +229,32 @@ static bool add_lists(cmg_labeller *labeller, cmg_block *block, cmg_error *error
     const cmg_label_header *header = block->header;
     const cmg_run *run = &labeller->run;
     bool touches = header->has[CMG_TOUCH_PAIR], candidates = header->has[CMG_CANDIDATE_PAIR];
-    unsigned wanted = (header->sparse ? CMG_NEAR_PAIRS | CMG_NEAR_TEMPLATES | CMG_NEAR_CANDIDATE_COUNT : 0) |
-                      (header->has[CMG_NEAR_CONTACT] ? CMG_NEAR_CONTACTS : 0) |
-                      (touches ? CMG_NEAR_SHAPES : 0) | (candidates ? CMG_NEAR_CANDIDATES : 0);
+    unsigned wanted =
+        (header->sparse ? CMG_NEAR_PAIRS | CMG_NEAR_TEMPLATES | CMG_NEAR_CANDIDATE_COUNT : 0) |
+        (header->has[CMG_NEAR_CONTACT] ? CMG_NEAR_CONTACTS : 0) | (touches ? CMG_NEAR_SHAPES : 0) |
+        (candidates ? CMG_NEAR_CANDIDATES : 0);
     cmg_near near;
     return cmg_catalog_ids_start(&labeller->ids, run->catalog, run->scene, block, error) &&
            cmg_label_near(run->catalog, &run->poses, run->before + run->rows + run->after, wanted,
                           labeller->near_scratch, &near, error) &&
            (!header->sparse || add_sparse(labeller, &near, block, error)) &&
            (!candidates || add_candidates(labeller, &near, block, error)) &&
-           (!touches || (add_touches(labeller, &near, block, error) && add_heights(labeller, block, error)));
+           (!touches ||
+            (add_touches(labeller, &near, block, error) && add_heights(labeller, block, error)));
 }
 
-static bool read_run(cmg_labeller *labeller, int64_t row, size_t limit, bool around, cmg_error *error) {
+static bool read_run(cmg_labeller *labeller, int64_t row, size_t limit, bool around,
+                     cmg_error *error) {
     labeller->run_start = row;
-    if ((around ? cmg_reader_read_around : cmg_reader_read)(labeller->reader, row, limit, &labeller->run, error))
+    if ((around ? cmg_reader_read_around : cmg_reader_read)(labeller->reader, row, limit,
+                                                            &labeller->run, error))
         return true;
     labeller->run.rows = 0;
     return false;
 }
 
-bool cmg_label_into(cmg_labeller *labeller, int64_t row, size_t limit, cmg_block *block, cmg_error *error) {
+bool cmg_label_into(cmg_labeller *labeller, int64_t row, size_t limit, cmg_block *block,
+                    cmg_error *error) {
     const cmg_label_header *header = block->header;
     const cmg_run *run = &labeller->run;
     if (!read_run(labeller, row, limit, header->has[CMG_TOUCH_PAIR], error) ||
@@ -248,8 +272,10 @@ bool cmg_label_into(cmg_labeller *labeller, int64_t row, size_t limit, cmg_block
     return true;
 }
 
-const cmg_run *cmg_labeller_seek(cmg_labeller *labeller, int64_t row, size_t *index, cmg_error *error) {
-    bool holds = row >= labeller->run_start && row < labeller->run_start + (int64_t)labeller->run.rows;
+const cmg_run *cmg_labeller_seek(cmg_labeller *labeller, int64_t row, size_t *index,
+                                 cmg_error *error) {
+    bool holds =
+        row >= labeller->run_start && row < labeller->run_start + (int64_t)labeller->run.rows;
     if (!holds && !read_run(labeller, row, 1, false, error))
         return NULL;
     *index = labeller->run.before + (size_t)(row - labeller->run_start);

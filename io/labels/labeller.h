@@ -16,6 +16,7 @@ bool cmg_label_into(cmg_labeller *labeller, int64_t row, size_t limit, cmg_block
                     cmg_error *error);
 
 /* A run that holds the row, which is its `*index`. Quick for the rows that were just labelled. */
-const cmg_run *cmg_labeller_seek(cmg_labeller *labeller, int64_t row, size_t *index, cmg_error *error);
+const cmg_run *cmg_labeller_seek(cmg_labeller *labeller, int64_t row, size_t *index,
+                                 cmg_error *error);
 
 #endif

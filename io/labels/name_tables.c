@@ -36,7 +36,8 @@ static int32_t add_from_file(const cmg_label_file *file, cmg_kind kind, size_t i
 }
 
 static bool add_formation(void *names, const cmg_stored_formation *formation, cmg_error *error) {
-    return cmg_names_add(names, CMG_KIND_FORMATION, formation->templates, formation->count, error) >= 0;
+    return cmg_names_add(names, CMG_KIND_FORMATION, formation->templates, formation->count,
+                         error) >= 0;
 }
 
 bool cmg_names_of_file(const cmg_label_file *file, cmg_names *names, cmg_error *error) {
@@ -44,7 +45,8 @@ bool cmg_names_of_file(const cmg_label_file *file, cmg_names *names, cmg_error *
         if (!file->header.sparse && (kind == CMG_KIND_TEMPLATE || kind == CMG_KIND_FORMATION))
             continue;
         size_t count = cmg_kind_count(&file->header, &file->tables, kind);
-        bool ok = kind != CMG_KIND_FORMATION || cmg_visit_formations(file, add_formation, names, error);
+        bool ok =
+            kind != CMG_KIND_FORMATION || cmg_visit_formations(file, add_formation, names, error);
         for (size_t id = 0; ok && kind != CMG_KIND_FORMATION && id < count; id++)
             ok = add_from_file(file, kind, id, names, error) >= 0;
         if (!ok)

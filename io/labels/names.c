@@ -116,7 +116,8 @@ int32_t cmg_names_add_body(cmg_names *names, const char *name, const char *hand,
     if (body < 0)
         return -1;
     int32_t *role = names->of[CMG_KIND_BODY].items[body].role;
-    bool ok = offer_role(names, &role[0], hand, error) && offer_role(names, &role[1], object, error);
+    bool ok =
+        offer_role(names, &role[0], hand, error) && offer_role(names, &role[1], object, error);
     return ok ? body : -1;
 }
 

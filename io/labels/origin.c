@@ -34,8 +34,12 @@ static bool recall_format_1(const cmg_label_header *header, cmg_origin *origin, 
 }
 
 static cmg_options catalog_options(const cmg_label_header *header) {
-    return (cmg_options){header->epsilon_on, header->epsilon_pen, header->max_gap, header->min_contact_length,
-                         (const char *const *)header->pair_globs.items, (int)header->pair_globs.count,
+    return (cmg_options){header->epsilon_on,
+                         header->epsilon_pen,
+                         header->max_gap,
+                         header->min_contact_length,
+                         (const char *const *)header->pair_globs.items,
+                         (int)header->pair_globs.count,
                          .no_pair_globs = (const char *const *)header->no_pair_globs.items,
                          .no_pair_glob_count = (int)header->no_pair_globs.count};
 }
@@ -105,12 +109,19 @@ void cmg_origin_close(cmg_origin *origin) {
 
 cmg_scene *cmg_origin_scene(const cmg_label_file *file, int64_t episode, cmg_error *error) {
     cmg_origin origin;
-    char *directory = recall(file, episode, &origin, error)
-                          ? cmg_path_directory(origin.scene_path ? origin.scene_path : origin.path, error)
-                          : NULL;
-    cmg_scene_request request = {origin.scene_text, file->path, directory, origin.input.mesh_dirs,
-                                 origin.input.mesh_dir_count, origin.robot, .skip_missing = true,
-                                 .breadth_first = true, .has_mocap = true};
+    char *directory =
+        recall(file, episode, &origin, error)
+            ? cmg_path_directory(origin.scene_path ? origin.scene_path : origin.path, error)
+            : NULL;
+    cmg_scene_request request = {origin.scene_text,
+                                 file->path,
+                                 directory,
+                                 origin.input.mesh_dirs,
+                                 origin.input.mesh_dir_count,
+                                 origin.robot,
+                                 .skip_missing = true,
+                                 .breadth_first = true,
+                                 .has_mocap = true};
     cmg_loaded_scene *loaded = directory ? cmg_load_scene(&request, error) : NULL;
     cmg_scene *scene = loaded ? cmg_scene_copy(loaded->scene, error) : NULL;
     cmg_loaded_scene_free(loaded);

@@ -19,10 +19,11 @@ static bool check_array(hid_t file, const cmg_label_array *array, cmg_sizes *siz
     hid_t space = H5Dget_space(dataset), stored = H5Dget_type(dataset);
     hid_t type = cmg_element_type(array->element);
     hsize_t shape[H5S_MAX_RANK];
-    bool ok = H5Sget_simple_extent_dims(space, shape, NULL) == array->rank &&
-              (array->element == CMG_STRING ? H5Tis_variable_str(stored) > 0
-               : array->element == CMG_BOOL ? H5Tget_class(stored) == H5T_ENUM && H5Tget_size(stored) == 1
-                                            : H5Tequal(stored, type) > 0);
+    bool ok =
+        H5Sget_simple_extent_dims(space, shape, NULL) == array->rank &&
+        (array->element == CMG_STRING ? H5Tis_variable_str(stored) > 0
+         : array->element == CMG_BOOL ? H5Tget_class(stored) == H5T_ENUM && H5Tget_size(stored) == 1
+                                      : H5Tequal(stored, type) > 0);
     for (int i = 0; ok && i < array->rank; i++) {
         hsize_t *size = &sizes->of[array->axes[i]];
         *size = *size == UNKNOWN ? shape[i] : *size;
@@ -88,8 +89,9 @@ static bool read_arrays(hid_t file, const cmg_label_array *arrays, const cmg_lab
         if (!read_array(file, array, sizes, (char *)owner + array->field, error))
             return false;
         hsize_t shape[3];
-        uint64_t checksum = cmg_values_checksum(array->element, cmg_label_array_values(array, owner),
-                                                cmg_label_array_shape(array, sizes, shape));
+        uint64_t checksum =
+            cmg_values_checksum(array->element, cmg_label_array_values(array, owner),
+                                cmg_label_array_shape(array, sizes, shape));
         if (!cmg_check_array_checksum(file, header, array, checksum, error))
             return false;
     }
@@ -240,7 +242,8 @@ static bool read_episodes(hid_t file, cmg_label_header *header, cmg_sizes *sizes
     header->block_count = blocks;
     return check_indices("episode_scene", header->episode_scene, episodes,
                          sizes->of[CMG_AXIS_SCENE], error) &&
-           check_offsets("episode_offset", header->episode_offset, episodes, rows, 0, rows, error) &&
+           check_offsets("episode_offset", header->episode_offset, episodes, rows, 0, rows,
+                         error) &&
            (header->format_version == 1
                 ? cmg_plan_blocks(header, error)
                 : check_offsets("internal/block_offset", header->block_offset, (size_t)blocks, rows,
@@ -321,8 +324,9 @@ bool cmg_read_header(hid_t file, cmg_label_header *header, cmg_label_tables *tab
 bool cmg_read_record_layout(hid_t file, const cmg_label_header *header,
                             int columns[CMG_TENSOR_COUNT], size_t *width, cmg_error *error) {
     /* The last is the block's number of candidates. */
-    static char *const FORMAT_1[] = {"gap",       "band",    "status",         "candidate_count", "time",
-                                     "formation", "contact", "candidate_pair", ""};
+    static char *const FORMAT_1[] = {"gap",  "band",      "status",  "candidate_count",
+                                     "time", "formation", "contact", "candidate_pair",
+                                     ""};
     cmg_strings stored = {0};
     cmg_sizes sizes = unknown_sizes();
     bool old = header->format_version == 1;

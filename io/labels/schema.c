@@ -40,7 +40,9 @@ const cmg_label_array CMG_TENSORS[CMG_TENSOR_COUNT] = {
 };
 
 const cmg_list_layout CMG_LISTS[CMG_LIST_COUNT] = {
-    [CMG_LIST_CANDIDATES] = {CMG_CANDIDATE_OFFSET, AXIS(CANDIDATE), {CMG_CANDIDATE_PAIR, CMG_CANDIDATE_PAIR}},
+    [CMG_LIST_CANDIDATES] = {CMG_CANDIDATE_OFFSET,
+                             AXIS(CANDIDATE),
+                             {CMG_CANDIDATE_PAIR, CMG_CANDIDATE_PAIR}},
     [CMG_LIST_NEAR] = {CMG_NEAR_OFFSET, AXIS(NEAR), {CMG_NEAR_PAIR, CMG_NEAR_PAIR}},
     [CMG_LIST_TOUCHES] = {CMG_TOUCH_OFFSET, AXIS(TOUCH), {CMG_TOUCH_PAIR, CMG_TOUCH_SHAPE}},
     [CMG_LIST_HEIGHTS] = {CMG_HEIGHT_OFFSET, AXIS(HEIGHT), {CMG_HEIGHT_BODY, CMG_HEIGHT_BODY}},
@@ -55,7 +57,8 @@ const cmg_label_array CMG_NAME_ARRAYS[] = {
     {"template_pair", CMG_INT32, VECTOR(TEMPLATE), HEADER(template_pair), IDS(PAIR)},
     {"template_feature", CMG_STRING, MATRIX(TEMPLATE, SIDE), HEADER(template_feature)},
     {"pair_body", CMG_INT32, MATRIX(PAIR, SIDE), HEADER(pair_body), IDS(BODY)},
-    {"shape_body", CMG_INT32, VECTOR(SHAPE), HEADER(shape_body), IF(SHAPES) | CMG_IF_FORMAT_2, IDS(BODY)},
+    {"shape_body", CMG_INT32, VECTOR(SHAPE), HEADER(shape_body), IF(SHAPES) | CMG_IF_FORMAT_2,
+     IDS(BODY)},
     {"body_hand", CMG_STRING, VECTOR(BODY), HEADER(body_hand), IF(TOUCHES)},
     {"body_object", CMG_STRING, VECTOR(BODY), HEADER(body_object), IF(TOUCHES)},
     {0},
@@ -134,9 +137,25 @@ const cmg_attribute CMG_ATTRIBUTES[] = {
 };
 
 const char *cmg_axis_name(cmg_axis axis) {
-    static const char *const names[CMG_AXIS_COUNT] = {
-        "row",        "template", "pair",         "body",      "shape",    "formation_id",
-        "contact_id", "episode",  "episode_edge", "candidate", "scene_id", "side", "row_edge", "near", "touch", "height_id", "xyz", "formation_edge", "formation_member"};
+    static const char *const names[CMG_AXIS_COUNT] = {"row",
+                                                      "template",
+                                                      "pair",
+                                                      "body",
+                                                      "shape",
+                                                      "formation_id",
+                                                      "contact_id",
+                                                      "episode",
+                                                      "episode_edge",
+                                                      "candidate",
+                                                      "scene_id",
+                                                      "side",
+                                                      "row_edge",
+                                                      "near",
+                                                      "touch",
+                                                      "height_id",
+                                                      "xyz",
+                                                      "formation_edge",
+                                                      "formation_member"};
     return names[axis];
 }
 

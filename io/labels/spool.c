@@ -125,7 +125,8 @@ bool cmg_spool_put(cmg_spool *spool, int64_t index, cmg_block *block, cmg_error 
         if (!cmg_bytes_add(bytes, block->rows.tensors[order[i]], bytes_of(block, order[i]), error))
             return false;
         if (!cmg_is_offsets(order[i]) && !cmg_is_fixed(order[i]))
-            entry.entries[cmg_list_of(order[i])] = (int64_t)cmg_stored_length(&block->rows, order[i]);
+            entry.entries[cmg_list_of(order[i])] =
+                (int64_t)cmg_stored_length(&block->rows, order[i]);
     }
     entry.size[ROWS] = bytes->size - entry.size[NAMES];
     entry.checksum[NAMES] = cmg_checksum(bytes->data, entry.size[NAMES]);
@@ -174,11 +175,11 @@ static bool get_bytes(const cmg_spool *spool, const index_entry *entry, bool wit
     if (!path)
         return false;
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool ok =
-        (fd >= 0 && cmg_read_at(fd, bytes->data, size, entry->offset, path, error) &&
-         cmg_checksum(bytes->data, names) == entry->checksum[NAMES] &&
-         (!with_rows || cmg_checksum(bytes->data + names, size - names) == entry->checksum[ROWS])) ||
-        fail_damaged(spool, path, error);
+    bool ok = (fd >= 0 && cmg_read_at(fd, bytes->data, size, entry->offset, path, error) &&
+               cmg_checksum(bytes->data, names) == entry->checksum[NAMES] &&
+               (!with_rows ||
+                cmg_checksum(bytes->data + names, size - names) == entry->checksum[ROWS])) ||
+              fail_damaged(spool, path, error);
     if (fd >= 0)
         close(fd);
     free(path);

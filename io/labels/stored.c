@@ -77,7 +77,8 @@ static uint32_t tensors_of(cmg_list list) {
 
 static bool read_list(const cmg_label_file *file, cmg_list list, uint32_t wanted,
                       cmg_stored_rows *stored, cmg_error *error) {
-    if (!cmg_stored_reserve(stored, &file->header, CMG_LISTS[list].offsets, stored->rows + 1, error))
+    if (!cmg_stored_reserve(stored, &file->header, CMG_LISTS[list].offsets, stored->rows + 1,
+                            error))
         return false;
     int64_t *offsets = cmg_stored_offsets(stored, list);
     if (!cmg_label_file_offsets(file, list, stored->first, stored->rows, offsets, error))
@@ -179,8 +180,8 @@ static bool read_bands(const cmg_label_file *file, int64_t first, cmg_formation_
 static bool read_members(const cmg_label_file *file, int64_t first, cmg_formation_lists *lists,
                          cmg_error *error) {
     int64_t *offset = lists->offset;
-    if (!cmg_label_file_formation_array(file, CMG_FORMATION_OFFSETS, first, lists->count + 1, offset,
-                                        error))
+    if (!cmg_label_file_formation_array(file, CMG_FORMATION_OFFSETS, first, lists->count + 1,
+                                        offset, error))
         return false;
     int64_t start = offset[0];
     bool fits = start >= 0 && offset[lists->count] <= file->tables.member_count;

@@ -22,8 +22,8 @@ static bool add_bare_axis(const writer *out, cmg_axis axis) {
     char mark[80];
     snprintf(mark, sizeof mark, "This is a netCDF dimension but not a netCDF variable.%10llu",
              (unsigned long long)out->sizes.of[axis]);
-    hid_t scale = cmg_h5_create(out->file, cmg_axis_name(axis), H5T_IEEE_F32BE, 1,
-                                &out->sizes.of[axis]);
+    hid_t scale =
+        cmg_h5_create(out->file, cmg_axis_name(axis), H5T_IEEE_F32BE, 1, &out->sizes.of[axis]);
     bool ok = scale >= 0 && H5DSset_scale(scale, mark) >= 0;
     cmg_h5_close(scale);
     return ok;
@@ -115,7 +115,8 @@ static bool lay_out(const writer *out, const cmg_label_array *array) {
 /* The ragged tensors, or the others. */
 static bool lay_out_tensors(const writer *out, bool ragged) {
     for (cmg_tensor tensor = 0; tensor < CMG_TENSOR_COUNT; tensor++)
-        if (out->header->has[tensor] && ragged != (cmg_is_fixed(tensor) || cmg_is_offsets(tensor)) &&
+        if (out->header->has[tensor] &&
+            ragged != (cmg_is_fixed(tensor) || cmg_is_offsets(tensor)) &&
             !lay_out(out, &CMG_TENSORS[tensor]))
             return false;
     return true;
@@ -156,10 +157,11 @@ static bool put_skipped(const writer *out) {
 }
 
 static bool put_attributes(const writer *out) {
-    bool ok = cmg_h5_put_text_attribute(out->file, "format", "cmg-batch") &&
-              cmg_h5_put_attribute(out->file, "format_version", H5T_NATIVE_INT64,
-                                   &(int64_t){CMG_FORMAT_VERSION}) &&
- cmg_h5_put_text_attribute(out->file, "storage", out->header->sparse ? "sparse" : "dense");
+    bool ok =
+        cmg_h5_put_text_attribute(out->file, "format", "cmg-batch") &&
+        cmg_h5_put_attribute(out->file, "format_version", H5T_NATIVE_INT64,
+                             &(int64_t){CMG_FORMAT_VERSION}) &&
+        cmg_h5_put_text_attribute(out->file, "storage", out->header->sparse ? "sparse" : "dense");
     for (const cmg_attribute *attribute = CMG_ATTRIBUTES; ok && attribute->name; attribute++)
         ok = put_attribute(out, attribute);
     return ok && put_skipped(out);
@@ -280,12 +282,12 @@ static bool add_group(const writer *out, const char *path) {
 bool cmg_write_header(const char *path, const cmg_label_header *header, cmg_scene_texts scenes,
                       cmg_error *error) {
     writer out = begin(path, header, true);
-    bool ok = out.file >= 0 && add_group(&out, "internal") && add_group(&out, CMG_CHECKSUM_GROUP) &&
-              put_attributes(&out) &&
-              (header->sparse ||
-               (name_bool_type(&out) && put_arrays(&out, CMG_NAME_ARRAYS, header))) &&
-              put_arrays(&out, CMG_HEADER_ARRAYS, header) && put_scene_texts(&out, scenes) &&
-              lay_out_records(&out) && lay_out_tensors(&out, false);
+    bool ok =
+        out.file >= 0 && add_group(&out, "internal") && add_group(&out, CMG_CHECKSUM_GROUP) &&
+        put_attributes(&out) &&
+        (header->sparse || (name_bool_type(&out) && put_arrays(&out, CMG_NAME_ARRAYS, header))) &&
+        put_arrays(&out, CMG_HEADER_ARRAYS, header) && put_scene_texts(&out, scenes) &&
+        lay_out_records(&out) && lay_out_tensors(&out, false);
     return end(&out, ok, path, error);
 }
 

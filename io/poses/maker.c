@@ -53,7 +53,8 @@ static bool make_posers(cmg_pose_maker *maker, cmg_isa isa, cmg_error *error) {
         maker->posers[i] = cmg_poser_new(binding->tree, maker->columns, isa, error);
         if (!maker->posers[i])
             return false;
-        size_t width = (size_t)binding->position_count + CMG_POSE_VALUES * (size_t)binding->placed_count;
+        size_t width =
+            (size_t)binding->position_count + CMG_POSE_VALUES * (size_t)binding->placed_count;
         widest = width > widest ? width : widest;
     }
     maker->room = cmg_allocate(widest * CMG_STRIP_ROWS, sizeof(double), error);
@@ -161,7 +162,8 @@ static void fill_strip(const cmg_pose_maker *maker, size_t done, size_t skip, si
         const cmg_pose_source *source = source_at(maker, i);
         if (source->is_placed)
             continue;
-        int column = source->binding->kind == CMG_BINDING_BODY ? maker->columns[source->binding->body] : 0;
+        int column =
+            source->binding->kind == CMG_BINDING_BODY ? maker->columns[source->binding->body] : 0;
         strip.values = made_row(maker, done + skip) + (size_t)column * cmg_real_size(maker->type);
         strip.poser = maker->posers[i];
         source->kind->fill(source, &strip);
@@ -203,13 +205,16 @@ bool cmg_make_poses(cmg_pose_maker *maker, int64_t row, size_t rows, cmg_made_po
         if (!seek(maker, row + (int64_t)done, &got, error))
             return false;
         if (timed >= 0)
-            cmg_view_copy(&maker->arrays.views[timed], 0, 1, 0, got, maker->time + done, CMG_FLOAT64, 1);
-        if (done == 0 && (got == rows || got > RUN_MULTIPLE) && take_as_stored(maker, &made->poses)) {
+            cmg_view_copy(&maker->arrays.views[timed], 0, 1, 0, got, maker->time + done,
+                          CMG_FLOAT64, 1);
+        if (done == 0 && (got == rows || got > RUN_MULTIPLE) &&
+            take_as_stored(maker, &made->poses)) {
             made->rows = got;
             return true;
         }
         for (size_t skip = 0; skip < got; skip += CMG_STRIP_ROWS)
-            fill_strip(maker, done, skip, got - skip < CMG_STRIP_ROWS ? got - skip : CMG_STRIP_ROWS);
+            fill_strip(maker, done, skip,
+                       got - skip < CMG_STRIP_ROWS ? got - skip : CMG_STRIP_ROWS);
     }
     void_unwritten(maker, row, rows);
     return true;

@@ -19,7 +19,8 @@ static int take_slot(cmg_pose_plan *plan, const char *path, int64_t first, int64
                                first + count - 1};
     if (slot < 0) {
         slot = (int)plan->slots.count;
-        if (!cmg_reserve(&plan->used, &plan->used_capacity, (size_t)slot + 1, sizeof wanted, error) ||
+        if (!cmg_reserve(&plan->used, &plan->used_capacity, (size_t)slot + 1, sizeof wanted,
+                         error) ||
             !cmg_strings_add(&plan->slots, error, "%s", name))
             return -1;
         plan->used[slot] = wanted;
@@ -100,9 +101,11 @@ static bool add_tree(cmg_pose_plan *plan, cmg_pose_source source, const char *da
     /* A tree without joints needs rows only if nothing else has any. */
     bool needs_slot = !binding || binding->position_count > 0 || binding->placed_count == 0;
     if (needs_slot && binding && binding->dataset)
-        source.slot = take_slot(plan, binding->dataset, binding->column, binding->position_count, error);
+        source.slot =
+            take_slot(plan, binding->dataset, binding->column, binding->position_count, error);
     else if (needs_slot && add_usual(plan, dataset, names, error))
-        source.slot = take_slot(plan, NULL, 0, binding ? 1 + binding->position_count : INT64_MAX, error);
+        source.slot =
+            take_slot(plan, NULL, 0, binding ? 1 + binding->position_count : INT64_MAX, error);
     bool ok = (!needs_slot || source.slot >= 0) && add_source(plan, &source, error);
     placed.is_placed = true;
     for (int i = 0; ok && binding && i < binding->placed_count; i++) {
@@ -133,8 +136,9 @@ bool cmg_plan_poses(const cmg_loaded_scene *loaded, const char *dataset, cmg_pos
         else
             ok = add_list(plan, source, dataset, error);
     }
-    return ok && (!dataset || plan->open_slot >= 0 ||
-                  cmg_fail(error, "the scene names its datasets in `source` keys; leave out --dataset"));
+    return ok &&
+           (!dataset || plan->open_slot >= 0 ||
+            cmg_fail(error, "the scene names its datasets in `source` keys; leave out --dataset"));
 }
 
 void cmg_pose_plan_free(cmg_pose_plan *plan) {

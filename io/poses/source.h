@@ -14,8 +14,8 @@ typedef struct {
     const cmg_source_kind *kind;
     const cmg_scene *scene;
     const cmg_binding *binding;
-    const cmg_source *place; /* of one pose */
-    const char *name;        /* of its body or model */
+    const cmg_source *place;                     /* of one pose */
+    const char *name;                            /* of its body or model */
     int slot, orientation_slot, quaternion_slot; /* each may be -1 */
     /* It gives a placed link of the tree whose source it follows in the list, and no body. */
     bool is_placed;
@@ -23,7 +23,7 @@ typedef struct {
 
 /* Few enough rows that columns are interleaved within the first-level cache. */
 typedef struct {
-    const cmg_array_view *views;              /* for each slot */
+    const cmg_array_view *views;        /* for each slot */
     const cmg_quaternion_order *orders; /* for each slot, where the scene gives none */
     size_t skip, rows;                  /* of the views' rows */
     char *values;                       /* where the source's first goes in the strip's first row */
@@ -38,7 +38,8 @@ typedef struct {
 
 struct cmg_source_kind {
     /* Whether an array with rows fits. The message goes on from the array's name. */
-    bool (*check)(const cmg_pose_source *source, int slot, const cmg_array *array, cmg_error *error);
+    bool (*check)(const cmg_pose_source *source, int slot, const cmg_array *array,
+                  cmg_error *error);
     void (*fill)(const cmg_pose_source *source, const cmg_strip *strip);
     bool needs_doubles;
 };

@@ -25,7 +25,7 @@ bool cmg_judge_clock(const cmg_array *array, bool is_expected, cmg_clock *clock,
         *clock = CMG_CLOCK_STILL;
     else
         *clock = is_expected || (rows > 2 && shortest >= 0.99 * longest) ? CMG_CLOCK_TICKS
-                                                                          : CMG_CLOCK_RISES;
+                                                                         : CMG_CLOCK_RISES;
     return true;
 }
 

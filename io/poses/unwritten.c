@@ -12,8 +12,8 @@ typedef struct {
     double *values; /* [most_rows, columns] */
 } block;
 
-static bool start_block(block *rows, const cmg_array *array, cmg_column_range used, int64_t most_rows,
-                        cmg_error *error) {
+static bool start_block(block *rows, const cmg_array *array, cmg_column_range used,
+                        int64_t most_rows, cmg_error *error) {
     used.last = used.last < array->width ? used.last : array->width - 1;
     *rows = (block){array, used, used.last - used.first + 1, most_rows, NULL};
     if (most_rows > 2 + VALUES_AT_ONCE / (rows->columns + 1))

@@ -51,9 +51,9 @@ static cmg_order_choice order_of(const cmg_recording *recording, const char *pat
         return (cmg_order_choice){CMG_ORDER_WXYZ,
                                   "wxyz, as Isaac Lab's format_version is absent or below 1"};
     if (strstr(path, "/obs/"))
-        return (cmg_order_choice){CMG_ORDER_UNSET,
-                                  "Isaac Lab records obs/ as xyzw from format_version 1 on, but its "
-                                  "converter of older files leaves them wxyz"};
+        return (cmg_order_choice){
+            CMG_ORDER_UNSET, "Isaac Lab records obs/ as xyzw from format_version 1 on, but its "
+                             "converter of older files leaves them wxyz"};
     cmg_order_choice choice = {.order = CMG_ORDER_XYZW};
     snprintf(choice.reason, sizeof choice.reason, "xyzw, as Isaac Lab's format_version is %g",
              recording->format_version);
@@ -67,4 +67,6 @@ const cmg_recorder CMG_ISAAC_LAB = {.name = "Isaac Lab",
                                     .never_episode = "*/initial_state",
                                     .bodies = "states/rigid_object/*/root_pose",
                                     .named_states = &CMG_ISAAC_LAB_STATES,
-.breadth_first = true, .has_scene = cmg_has_known_task, .read_scene = cmg_read_known_task};
+                                    .breadth_first = true,
+                                    .has_scene = cmg_has_known_task,
+                                    .read_scene = cmg_read_known_task};

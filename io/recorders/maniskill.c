@@ -17,7 +17,8 @@ static bool is_episode(cmg_place group) {
 static void read_beside(const char *file, cmg_recording *recording) {
     cmg_error ignored;
     const char *dot = strrchr(cmg_last_part(file), '.');
-    char *path = cmg_format(&ignored, "%.*s.json", (int)(dot ? (size_t)(dot - file) : strlen(file)), file);
+    char *path =
+        cmg_format(&ignored, "%.*s.json", (int)(dot ? (size_t)(dot - file) : strlen(file)), file);
     recording->facts = path ? json_load_file(path, 0, NULL) : NULL;
     recording->facts_file = recording->facts ? json_string_nocheck(path) : NULL;
     free(path);
@@ -51,4 +52,7 @@ const cmg_recorder CMG_MANISKILL = {.name = "ManiSkill",
                                     .order = order_of,
                                     .bodies = "env_states/actors/*",
                                     .named_states = &CMG_MANISKILL_STATES,
-.breadth_first = true, .has_scene = cmg_has_known_task, .read_scene = cmg_read_known_task, .read_values = cmg_read_peg_values};
+                                    .breadth_first = true,
+                                    .has_scene = cmg_has_known_task,
+                                    .read_scene = cmg_read_known_task,
+                                    .read_values = cmg_read_peg_values};

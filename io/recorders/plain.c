@@ -1,4 +1,5 @@
-/* Any other file. Poses that hold the floor, riser and platform of the scene step are known by them. */
+/* Any other file. Poses that hold the floor, riser and platform of the scene step are known by
+ * them. */
 #include <math.h>
 
 #include "core/scene.h"
@@ -59,4 +60,5 @@ static bool read_scene(const cmg_recorded_episode *episode, cmg_scene_text *scen
     return scene->text && scene->origin;
 }
 
-const cmg_recorder CMG_PLAIN = {.name = "plain", .has_scene = has_scene, .has_one_scene = true, .read_scene = read_scene};
+const cmg_recorder CMG_PLAIN = {
+    .name = "plain", .has_scene = has_scene, .has_one_scene = true, .read_scene = read_scene};

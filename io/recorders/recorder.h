@@ -13,10 +13,10 @@ typedef struct cmg_recorder cmg_recorder;
 /* A file, or a part of one, as its recorder left it. */
 typedef struct {
     const cmg_recorder *recorder;
-    json_t *facts;         /* its own description, such as env_args; or NULL */
-    json_t *facts_file;    /* a string: the file that `facts` came from, if it lies apart; or NULL */
-    const char *task;      /* within `facts`, such as "PickCube-v1"; or NULL */
-    double rate;           /* rows a second, or 0 if it does not say */
+    json_t *facts;      /* its own description, such as env_args; or NULL */
+    json_t *facts_file; /* a string: the file that `facts` came from, if it lies apart; or NULL */
+    const char *task;   /* within `facts`, such as "PickCube-v1"; or NULL */
+    double rate;        /* rows a second, or 0 if it does not say */
     double format_version; /* Isaac Lab's; 0 without one */
 } cmg_recording;
 
@@ -52,7 +52,7 @@ struct cmg_recorder {
     const char *never_episode; /* a glob for groups that only look like episodes */
     const char *bodies;        /* a glob for where an episode has its bodies' poses */
     const struct cmg_named_states *named_states; /* if it has a dataset for each body */
-    bool breadth_first;        /* the order of a robot's joints */
+    bool breadth_first;                          /* the order of a robot's joints */
     bool states_have_time;
 
     /* Whether a group is an episode whose scene the recorder can give. Every group is asked, unless

@@ -16,16 +16,19 @@ static bool has_model(cmg_place group) {
 static bool recognise_data(cmg_place data, cmg_recording *recording) {
     enum { GYM_TYPE = 2 };
     bool has_arguments = cmg_store_has(data, "env_args");
-    json_t *facts = recording->facts = cmg_read_facts(data, has_arguments ? "env_args" : "env_info");
-    recording->rate = json_number_value(has_arguments ? cmg_fact_at(facts, "env_kwargs", "control_freq")
-                                                      : json_object_get(facts, "control_freq"));
+    json_t *facts = recording->facts =
+        cmg_read_facts(data, has_arguments ? "env_args" : "env_info");
+    recording->rate =
+        json_number_value(has_arguments ? cmg_fact_at(facts, "env_kwargs", "control_freq")
+                                        : json_object_get(facts, "control_freq"));
     return (has_arguments && json_number_value(json_object_get(facts, "type")) != GYM_TYPE) ||
            cmg_any_group(data, has_model);
 }
 
 static bool recognise(cmg_place top, cmg_recording *recording) {
     char *data = cmg_data_path(top);
-    bool is_known = (data && recognise_data((cmg_place){top.store, data}, recording)) || has_model(top);
+    bool is_known =
+        (data && recognise_data((cmg_place){top.store, data}, recording)) || has_model(top);
     free(data);
     return is_known;
 }

@@ -180,7 +180,7 @@ static bool add_picture(gallery *all, int64_t id, cmg_error *error) {
     const cmg_view *view = all->page->view;
     const cmg_formation_tally *formation = &all->page->analysis->tally.formations[id];
     cmg_row_place middle = {formation->longest.episode,
-                        formation->longest.row + formation->longest_rows / 2};
+                            formation->longest.row + formation->longest_rows / 2};
     cmg_error cause;
     if (!cmg_pose_from_input(all->source, middle, &all->row, &cause)) {
         if (!all->examples && !find_examples(all, error))
@@ -233,7 +233,8 @@ static bool add_story_frames(gallery *all, cmg_stories *stories, int index, cmg_
     int64_t step = story.rows / (index < SMOOTH_STORIES ? EVEN_FRAMES : 1) + 1;
     for (int64_t row = 0; !page->full && first + row < page->stops[index];
          row = next_key_row(&story, row, step)) {
-        cmg_row_place place = {episode, cmg_row_in_episode(&all->file->header, episode, first + row)};
+        cmg_row_place place = {episode,
+                               cmg_row_in_episode(&all->file->header, episode, first + row)};
         cmg_error ignored;
         if (cmg_pose_from_input(all->source, place, &all->row, &ignored) &&
             !add_row(all, -1, error))

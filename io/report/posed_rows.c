@@ -107,7 +107,8 @@ bool cmg_pose_from_example(cmg_posed_rows *rows, int64_t example, cmg_posed_row 
     const cmg_label_header *header = &rows->file->header;
     const cmg_label_tables *tables = &rows->file->tables;
     int64_t episode = cmg_episode_at(header, tables->example_row[example]);
-    cmg_row_place place = {episode, cmg_row_in_episode(header, episode, tables->example_row[example])};
+    cmg_row_place place = {episode,
+                           cmg_row_in_episode(header, episode, tables->example_row[example])};
     cmg_scene_free(rows->stored_scene);
     rows->stored_scene = cmg_origin_scene(rows->file, episode, error);
     if (!rows->stored_scene || !start_row(rows, place, rows->stored_scene, row, error))

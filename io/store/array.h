@@ -38,7 +38,7 @@ typedef struct {
 
     cmg_store *store;
     char *path;
-    int64_t handle;   /* these two are the store's own */
+    int64_t handle; /* these two are the store's own */
     void *parts;
     int64_t all_rows; /* the length of the whole array's first axis */
     cmg_tiling tiling;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/shared_cache.h"
 #include "io/files.h"
+#include "io/shared_cache.h"
 
 struct cmg_window {
     cmg_shared_item item;
@@ -128,7 +128,7 @@ static bool enter_window(cmg_array_view *view, int64_t row, cmg_error *error) {
     cmg_view_leave(view);
     for (int64_t piece; (piece = cmg_shared_next_task(&windows, &window->item)) >= 0;)
         cmg_shared_task_done(&windows, &window->item,
-                            read_piece(view, &whole, window, piece, error), error);
+                             read_piece(view, &whole, window, piece, error), error);
     if (!cmg_shared_wait(&windows, &window->item, error))
         return false;
     view->window = window;
@@ -207,8 +207,8 @@ const void *cmg_view_rows(const cmg_array_view *view, cmg_real *type) {
     return cmg_view_column(view, 0).first;
 }
 
-void cmg_view_copy(const cmg_array_view *view, int64_t column, int64_t count, size_t skip, size_t rows,
-                   void *to, cmg_real type, size_t length) {
+void cmg_view_copy(const cmg_array_view *view, int64_t column, int64_t count, size_t skip,
+                   size_t rows, void *to, cmg_real type, size_t length) {
     size_t size = cmg_real_size(type);
     bool along_rows = count > (int64_t)rows && has_whole_rows(view);
     for (int64_t i = 0; i < (along_rows ? (int64_t)rows : count); i++) {

@@ -1,6 +1,6 @@
-/* Reading an array's rows. What lies in one piece is read straight from the file. Anything else comes
- * in windows that follow its chunks, from the one cache that a process's threads share, so that no
- * chunk is inflated twice. */
+/* Reading an array's rows. What lies in one piece is read straight from the file. Anything else
+ * comes in windows that follow its chunks, from the one cache that a process's threads share, so
+ * that no chunk is inflated twice. */
 #ifndef CMG_IO_STORE_VIEW_H
 #define CMG_IO_STORE_VIEW_H
 
@@ -35,9 +35,10 @@ bool cmg_view_seek(cmg_array_view *view, int64_t row, size_t *rows, cmg_error *e
 cmg_column cmg_view_column(const cmg_array_view *view, int64_t column);
 /* The rows as they are, if they lie end to end in this processor's float or double. Else NULL. */
 const void *cmg_view_rows(const cmg_array_view *view, cmg_real *type);
-/* Copies `count` columns of `rows` rows, from row `skip` on, to rows that are `length` values apart. */
-void cmg_view_copy(const cmg_array_view *view, int64_t column, int64_t count, size_t skip, size_t rows,
-                   void *to, cmg_real type, size_t length);
+/* Copies `count` columns of `rows` rows, from row `skip` on, to rows that are `length` values
+ * apart. */
+void cmg_view_copy(const cmg_array_view *view, int64_t column, int64_t count, size_t skip,
+                   size_t rows, void *to, cmg_real type, size_t length);
 
 /* Fills values [rows, width]. */
 bool cmg_array_read(const cmg_array *array, int64_t row, int64_t rows, double *values,

@@ -48,8 +48,8 @@ static bool check_way(const cmg_group *group, cmg_error *error) {
             return cmg_fail(error, "%s: the link %s leads back to %s, in a cycle; remove the link",
                             file, path, above->place.path);
     return group->depth <= CMG_MAX_GROUP_DEPTH ||
-           cmg_fail(error, "%s: groups nest more than %d deep, which is the limit; flatten %s", file,
-                    CMG_MAX_GROUP_DEPTH, path);
+           cmg_fail(error, "%s: groups nest more than %d deep, which is the limit; flatten %s",
+                    file, CMG_MAX_GROUP_DEPTH, path);
 }
 
 static bool walk_group(walk *state, cmg_group *group, cmg_error *error);
@@ -74,7 +74,8 @@ static bool walk_group(walk *state, cmg_group *group, cmg_error *error) {
               state->visit(state->context, group, &step, error) &&
               (!group->on_the_way || list_next(state, group, error));
     state->stopped = step == CMG_WALK_STOP || (state->only && !group->on_the_way);
-    for (size_t i = 0; ok && step == CMG_WALK_ON && !state->stopped && i < group->members.count; i++)
+    for (size_t i = 0; ok && step == CMG_WALK_ON && !state->stopped && i < group->members.count;
+         i++)
         if (group->members.items[i].object.kind == CMG_OBJECT_GROUP)
             ok = walk_member(state, group, &group->members.items[i], error);
     cmg_members_free(&group->members);

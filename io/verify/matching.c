@@ -12,12 +12,14 @@ static bool has_same_templates(const cmg_label_header *header, const cmg_catalog
     return same;
 }
 
-/* The file also lists what other episodes' scenes lacked, and the episodes that were skipped whole. */
+/* The file also lists what other episodes' scenes lacked, and the episodes that were skipped whole.
+ */
 static bool has_same_shapes(const cmg_label_header *header, const cmg_dataset *dataset) {
     size_t count = 0;
     for (size_t i = 0; i < header->skipped.count; i++)
         count += !strstr(header->skipped.items[i], CMG_HOLDS_NO_DATASETS);
-    return header->scene_count == 1 ? dataset->skipped.count == count : dataset->skipped.count <= count;
+    return header->scene_count == 1 ? dataset->skipped.count == count
+                                    : dataset->skipped.count <= count;
 }
 
 /* Only the shard's stamp is stored. A linked file or a mesh is judged by the labels' own time. */

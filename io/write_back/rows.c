@@ -33,7 +33,8 @@ static bool find_share(const cmg_label_file *labels, cmg_tensor tensor, int64_t 
     if (cmg_is_fixed(tensor))
         return true;
     int64_t end_entry;
-    if (!cmg_label_file_offsets(labels, cmg_list_of(tensor), rows[0], 0, &found->first_entry, error) ||
+    if (!cmg_label_file_offsets(labels, cmg_list_of(tensor), rows[0], 0, &found->first_entry,
+                                error) ||
         !cmg_label_file_offsets(labels, cmg_list_of(tensor), rows[1], 0, &end_entry, error))
         return false;
     if (!cmg_is_offsets(tensor))

@@ -148,7 +148,8 @@ bool cmg_share_tables(hid_t tables, hid_t group) {
            H5Literate(tables, H5_INDEX_NAME, H5_ITER_INC, NULL, link_member, &group) >= 0;
 }
 
-static herr_t link_unless_text(hid_t tables, const char *name, const H5L_info_t *link, void *group) {
+static herr_t link_unless_text(hid_t tables, const char *name, const H5L_info_t *link,
+                               void *group) {
     hid_t dataset = H5Dopen2(tables, name, H5P_DEFAULT), type = H5Dget_type(dataset);
     bool ok = H5Tget_class(type) == H5T_STRING ? copy_as_attribute(dataset, *(hid_t *)group, name)
                                                : link_member(tables, name, link, group) >= 0;

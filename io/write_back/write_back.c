@@ -66,16 +66,19 @@ static bool drop_old_labels(hid_t file, const cmg_shard_episodes *shard) {
 
 static bool put_episodes(const cmg_rewrite *rewrite, hid_t file, hid_t tables, cmg_error *error) {
     const plan *work = rewrite->context;
-    hid_t linked = work->shard->numbers_only ? cmg_tables_without_text(tables) : H5Oopen(tables, ".", H5P_DEFAULT);
+    hid_t linked = work->shard->numbers_only ? cmg_tables_without_text(tables)
+                                             : H5Oopen(tables, ".", H5P_DEFAULT);
     bool ok = linked >= 0;
     for (int64_t i = 0; ok && i < work->shard->count; i++) {
         const char *name = episode_name(work->shard, i);
         hid_t group = cmg_require_label_group(file, name);
         /* Links can give one group several names, and it is an episode under each. */
-        ok = group >= 0 && (cmg_holds_rows(group) ||
-                            (H5Olink(linked, group, "tables", H5P_DEFAULT, H5P_DEFAULT) >= 0 &&
-                             cmg_put_episode(group, work->labels, work->shard->first + i, rewrite->go_on, error) &&
-                             (name[1] || cmg_share_tables(tables, group))));
+        ok =
+            group >= 0 &&
+            (cmg_holds_rows(group) ||
+             (H5Olink(linked, group, "tables", H5P_DEFAULT, H5P_DEFAULT) >= 0 &&
+              cmg_put_episode(group, work->labels, work->shard->first + i, rewrite->go_on, error) &&
+              (name[1] || cmg_share_tables(tables, group))));
         cmg_h5_close(group);
     }
     cmg_h5_close(linked);

@@ -62,9 +62,11 @@ static bool add_contacts(cmg_census *census, const int32_t *codes, size_t count,
 bool cmg_census_add(cmg_census *census, cmg_stored_rows *rows, size_t first, uint64_t *states,
                     cmg_error *error) {
     size_t count = rows->rows - first;
-    return cmg_formations_add_rows(&census->formations, rows->band + first * census->formations.members,
-                                   rows->status + first, count, rows->formation + first, states, error) &&
-           (!rows->contact || add_contacts(census, rows->contact + first * census->pair_count, count, states, error));
+    return cmg_formations_add_rows(
+               &census->formations, rows->band + first * census->formations.members,
+               rows->status + first, count, rows->formation + first, states, error) &&
+           (!rows->contact ||
+            add_contacts(census, rows->contact + first * census->pair_count, count, states, error));
 }
 
 /* A census as it travels: this, and then its formations, contacts, examples and names. */
@@ -96,7 +98,8 @@ static bool take_in(cmg_census *census, const parcel *other, const void *formati
 bool cmg_census_merge(cmg_census *census, const cmg_census *other, cmg_error *error) {
     parcel sizes = parcel_of(other);
     return take_in(census, &sizes, other->formations.entries, other->contacts.entries,
-                   other->examples.records, error) && cmg_names_merge(&census->names, &other->names, error);
+                   other->examples.records, error) &&
+           cmg_names_merge(&census->names, &other->names, error);
 }
 
 static bool pack(const cmg_census *census, cmg_bytes *bytes, cmg_error *error) {
@@ -108,7 +111,8 @@ static bool pack(const cmg_census *census, cmg_bytes *bytes, cmg_error *error) {
            cmg_bytes_add(bytes, census->contacts.entries,
                          entry_bytes(&census->contacts, sizes.contacts), error) &&
            cmg_bytes_add(bytes, census->examples.records,
-                         sizes.examples * census->examples.record_bytes, error) && cmg_names_pack(&census->names, bytes, error);
+                         sizes.examples * census->examples.record_bytes, error) &&
+           cmg_names_pack(&census->names, bytes, error);
 }
 
 /* Rank 0 never sends, so it keeps no packed copy. */
@@ -120,7 +124,8 @@ static bool fold(void *context, cmg_bytes *mine, const cmg_bytes *other, cmg_err
     const char *examples = contacts + entry_bytes(&census->contacts, sizes->contacts);
     cmg_names names = {0};
     bool ok = take_in(census, sizes, formations, contacts, examples, error) &&
-              cmg_names_unpack(&names, examples + sizes->examples * census->examples.record_bytes, error) &&
+              cmg_names_unpack(&names, examples + sizes->examples * census->examples.record_bytes,
+                               error) &&
               cmg_names_merge(&census->names, &names, error);
     cmg_names_free(&names);
     return ok && (mine->size == 0 || pack(census, mine, error));

@@ -31,8 +31,8 @@ bool cmg_census_init(cmg_census *census, const cmg_label_header *header, cmg_err
 void cmg_census_free(cmg_census *census);
 
 void cmg_count_flaws(cmg_census *census, const uint8_t *status, int64_t row, size_t count);
-/* Counts dense rows from `first` on. Gives them formations in this census's own numbering, and fills
- * in their states for cmg_examples_offer. */
+/* Counts dense rows from `first` on. Gives them formations in this census's own numbering, and
+ * fills in their states for cmg_examples_offer. */
 bool cmg_census_add(cmg_census *census, cmg_stored_rows *rows, size_t first, uint64_t *states,
                     cmg_error *error);
 

@@ -17,11 +17,12 @@ static bool find_or_make_draft(cmg_job *job, cmg_error *error) {
         !cmg_is_same_run(draft->path, job->header, &same, error))
         return false;
     if (!same && cmg_path_exists(draft->path) && !job->force)
-        return cmg_fail(error,
-                        "%s is an unfinished run whose inputs, settings or build of cmg-batch differ "
-                        "from these, or whose inputs have changed since; add --force to start "
-                        "afresh, or choose another output",
-                        draft->path);
+        return cmg_fail(
+            error,
+            "%s is an unfinished run whose inputs, settings or build of cmg-batch differ "
+            "from these, or whose inputs have changed since; add --force to start "
+            "afresh, or choose another output",
+            draft->path);
     if (same && !cmg_read_layout(draft->path, &draft->layout, error))
         return false;
     /* A draft that was moved without its spool has lost its blocks' lists. */
@@ -31,7 +32,8 @@ static bool find_or_make_draft(cmg_job *job, cmg_error *error) {
           cmg_read_layout(draft->path, &draft->layout, error)))
         return false;
     return cmg_draft_unseal(draft, error) &&
-           (!has_lists || cmg_spool_prepare(&draft->spool, cmg_block_count(job->header), job->team->size, error));
+           (!has_lists ||
+            cmg_spool_prepare(&draft->spool, cmg_block_count(job->header), job->team->size, error));
 }
 
 static bool look_for_labels(cmg_job *job, cmg_error *error) {
@@ -75,8 +77,10 @@ static bool check_finished(const cmg_job *job, cmg_error *error) {
     const cmg_team *team = job->team;
     cmg_label_file *file = cmg_label_file_open(job->output, error);
     bool ok = file && (team->rank != 0 || cmg_label_file_check_tables(file, error));
-    int64_t blocks = file ? cmg_block_count(&file->header) : 0, end = cmg_share_start(blocks, team->rank + 1, team->size);
-    for (int64_t block = cmg_share_start(blocks, team->rank, team->size); ok && block < end; block++)
+    int64_t blocks = file ? cmg_block_count(&file->header) : 0,
+            end = cmg_share_start(blocks, team->rank + 1, team->size);
+    for (int64_t block = cmg_share_start(blocks, team->rank, team->size); ok && block < end;
+         block++)
         ok = cmg_may_go_on(error) && cmg_label_file_check_block(file, block, error);
     cmg_label_file_close(file);
     return cmg_all_ok(team, ok, error);

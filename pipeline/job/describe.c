@@ -18,7 +18,8 @@ static char *stem_of(const char *input, cmg_error *error) {
     struct stat status;
     if (stat(input, &status) != 0 || !S_ISDIR(status.st_mode)) {
         char *ending = strrchr(stem, '.');
-        if (ending && (strcasecmp(ending, ".h5") == 0 || strcasecmp(ending, ".hdf5") == 0 || strcasecmp(ending, ".npz") == 0))
+        if (ending && (strcasecmp(ending, ".h5") == 0 || strcasecmp(ending, ".hdf5") == 0 ||
+                       strcasecmp(ending, ".npz") == 0))
             *ending = '\0';
         return stem;
     }
@@ -101,8 +102,8 @@ static bool add_catalog(const cmg_catalog *catalog, cmg_label_header *header, cm
     }
     for (int i = 0; ok && cmg_has_lists(header) && i < scene->shape_count; i++) {
         header->shape_body[i] = catalog->shapes[i].body;
-        ok = cmg_strings_add(&header->shape, error, "%s:%s", scene->bodies[header->shape_body[i]].name,
-                             scene->shapes[i].name);
+        ok = cmg_strings_add(&header->shape, error, "%s:%s",
+                             scene->bodies[header->shape_body[i]].name, scene->shapes[i].name);
     }
     return ok;
 }
@@ -183,7 +184,8 @@ static bool add_options(const cmg_input *input, const char *directory, cmg_label
     header->no_batch_option = input->no_batch;
     header->skip_missing_option = input->skip_missing;
     header->robot_option = input->robot ? stored_path(directory, input->robot, error) : NULL;
-    bool ok = (!input->robot || header->robot_option) && copy_text(input->dataset, &header->dataset_option, error);
+    bool ok = (!input->robot || header->robot_option) &&
+              copy_text(input->dataset, &header->dataset_option, error);
     if (input->scene && !cmg_built_in_scene(input->scene)) {
         char *path = stored_path(directory, input->scene, error);
         /* The prefix tells a file named step from the built-in scene. */
@@ -241,9 +243,10 @@ static void choose_tensors(const cmg_arguments *arguments, const cmg_dataset *da
     bool touches = arguments->touches || (dataset->has_model && !arguments->no_touches);
     for (cmg_tensor tensor = 0; tensor < CMG_TENSOR_COUNT; tensor++) {
         cmg_list list = cmg_list_of(tensor);
-        has[tensor] = !(CMG_TENSORS[tensor].needs & (dataset->sparse ? CMG_IF_DENSE : CMG_IF_SPARSE)) &&
-                      (list != CMG_LIST_CANDIDATES || arguments->candidates) &&
-                      (touches || (list != CMG_LIST_TOUCHES && list != CMG_LIST_HEIGHTS));
+        has[tensor] =
+            !(CMG_TENSORS[tensor].needs & (dataset->sparse ? CMG_IF_DENSE : CMG_IF_SPARSE)) &&
+            (list != CMG_LIST_CANDIDATES || arguments->candidates) &&
+            (touches || (list != CMG_LIST_TOUCHES && list != CMG_LIST_HEIGHTS));
     }
     has[CMG_TIME] = dataset->has_time;
     has[dataset->sparse ? CMG_NEAR_GAP : CMG_GAP] = !arguments->no_gap;
@@ -256,7 +259,8 @@ bool cmg_describe_labels(const cmg_arguments *arguments, const cmg_dataset *data
     *header = (cmg_label_header){
         .epsilon_on = catalog->epsilon_on,
         .epsilon_pen = catalog->epsilon_pen,
-        .max_gap = dataset->sparse ? catalog->max_gap : cmg_round_up(arguments->input.catalog.max_gap),
+        .max_gap =
+            dataset->sparse ? catalog->max_gap : cmg_round_up(arguments->input.catalog.max_gap),
         .min_contact_length = catalog->min_contact_length,
         .slip = arguments->slip,
         .rate = dataset->rate,

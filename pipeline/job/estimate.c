@@ -20,7 +20,8 @@ static bool sample_lists(const cmg_job *job, double *bytes, cmg_error *error) {
     }
     for (cmg_tensor tensor = 0; ok && tensor < CMG_TENSOR_COUNT; tensor++)
         if (header->has[tensor] && !cmg_is_fixed(tensor) && !cmg_is_offsets(tensor))
-            *bytes += (double)(cmg_stored_length(&block.rows, tensor) * cmg_tensor_row_bytes(header, tensor)) *
+            *bytes += (double)(cmg_stored_length(&block.rows, tensor) *
+                               cmg_tensor_row_bytes(header, tensor)) *
                       (double)header->row_count / (double)block.rows.rows;
     if (cursor)
         job->source->close(cursor);
@@ -38,19 +39,24 @@ bool cmg_note_size(const cmg_job *job, cmg_error *error) {
     const double very_large = 5e9;
     const cmg_label_header *header = job->header;
     double fixed = cmg_label_bytes(header), lists = 0;
-    if (cmg_has_lists(header) && header->row_count >= WORTH_SAMPLING && !sample_lists(job, &lists, error))
+    if (cmg_has_lists(header) && header->row_count >= WORTH_SAMPLING &&
+        !sample_lists(job, &lists, error))
         return false;
     if (fixed + lists >= very_large)
-        cmg_note("the labels will take %s%s; %s, --pair keeps fewer pairs, and --episodes fewer rows",
-                 lists > 0 ? "about " : "", cmg_size_text(fixed + lists).text, ways_to_save(header));
+        cmg_note(
+            "the labels will take %s%s; %s, --pair keeps fewer pairs, and --episodes fewer rows",
+            lists > 0 ? "about " : "", cmg_size_text(fixed + lists).text, ways_to_save(header));
     char *directory = cmg_path_directory(job->output, error);
     struct statvfs disk;
     /* The lists lie both in the spool and in the file until the run ends. */
     double peak = fixed + 2 * lists;
-    if (directory && lists > 0 && statvfs(directory, &disk) == 0 && peak > (double)disk.f_bavail * (double)disk.f_frsize)
-        cmg_warn("writing %s may take %s, and its disk has %s free; if that fills, the run stops and "
-                 "can be resumed",
-                 job->output, cmg_size_text(peak).text, cmg_size_text((double)disk.f_bavail * (double)disk.f_frsize).text);
+    if (directory && lists > 0 && statvfs(directory, &disk) == 0 &&
+        peak > (double)disk.f_bavail * (double)disk.f_frsize)
+        cmg_warn(
+            "writing %s may take %s, and its disk has %s free; if that fills, the run stops and "
+            "can be resumed",
+            job->output, cmg_size_text(peak).text,
+            cmg_size_text((double)disk.f_bavail * (double)disk.f_frsize).text);
     bool ok = directory != NULL;
     free(directory);
     return ok;

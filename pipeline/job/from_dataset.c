@@ -49,7 +49,8 @@ static bool blame(void *labeller, int64_t row, cmg_bytes *text, cmg_error *error
         const double *q = pose.quaternion;
         double norm = hypot(hypot(q[0], q[1]), hypot(q[2], q[3]));
         if (!isfinite(norm) || cmg_norm_is_valid(norm))
-            return cmg_bytes_print(text, error, ", body %s: %s", scene->bodies[body].name, cmg_pose_fault(&pose));
+            return cmg_bytes_print(text, error, ", body %s: %s", scene->bodies[body].name,
+                                   cmg_pose_fault(&pose));
         return cmg_bytes_print(text, error, ", body %s: its quaternion's norm is %g, not 1",
                                scene->bodies[body].name, norm);
     }
@@ -84,8 +85,8 @@ bool cmg_rows_from_dataset(cmg_dataset_rows *rows, cmg_dataset *dataset, const c
     *rows = (cmg_dataset_rows){dataset, team, cmg_allocate(files->count, sizeof(cmg_stamp), error)};
     for (size_t i = (size_t)team->rank; rows->stamps && i < files->count; i += (size_t)team->size)
         rows->stamps[i] = stamp_of(files->items[i]);
-    *source = (cmg_source_of_rows){rows,  open_cursor, close_cursor,         fill, get_poses,
-                                   blame, check,       {scene_text, dataset}};
+    *source = (cmg_source_of_rows){rows,      open_cursor, close_cursor, fill,
+                                   get_poses, blame,       check,        {scene_text, dataset}};
     return rows->stamps != NULL;
 }
 

@@ -85,6 +85,6 @@ static char *scene_text(void *context, int32_t scene, cmg_error *error) {
 }
 
 cmg_source_of_rows cmg_rows_from_parts(cmg_parts *parts) {
-    return (cmg_source_of_rows){
-        parts, open_cursor, close_cursor, fill, get_poses, .scenes = {scene_text, parts}};
+    return (cmg_source_of_rows){parts, open_cursor, close_cursor,
+                                fill,  get_poses,   .scenes = {scene_text, parts}};
 }

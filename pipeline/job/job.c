@@ -40,13 +40,16 @@ static bool has_blocks_to_place(const cmg_job *job) {
     return any && cmg_has_lists(job->header);
 }
 
-static bool count_entries(const cmg_job *job, cmg_bytes *firsts, cmg_label_tables *tables, cmg_error *error) {
+static bool count_entries(const cmg_job *job, cmg_bytes *firsts, cmg_label_tables *tables,
+                          cmg_error *error) {
     int64_t blocks = cmg_block_count(job->header);
     firsts->size = (size_t)(blocks + 1) * sizeof tables->entries;
     if (!cmg_reserve(&firsts->data, &firsts->capacity, firsts->size + 1, 1, error) ||
-        !cmg_spool_count(&job->draft.spool, blocks, (int64_t(*)[CMG_LIST_COUNT])firsts->data, error))
+        !cmg_spool_count(&job->draft.spool, blocks, (int64_t(*)[CMG_LIST_COUNT])firsts->data,
+                         error))
         return false;
-    memcpy(tables->entries, firsts->data + firsts->size - sizeof tables->entries, sizeof tables->entries);
+    memcpy(tables->entries, firsts->data + firsts->size - sizeof tables->entries,
+           sizeof tables->entries);
     return true;
 }
 
@@ -77,7 +80,8 @@ static bool add_sparse_tables(cmg_job *job, cmg_label_tables *tables, cmg_error 
     cmg_label_header named = *job->header;
     cmg_formation_lists lists = {0};
     bool ok = cmg_tabulate_names(&job->workers[0].census.names, &named, tables, &lists, error) &&
-              cmg_draft_add_tables(&job->draft, &named, tables, (cmg_final_formations){.lists = &lists}, error);
+              cmg_draft_add_tables(&job->draft, &named, tables,
+                                   (cmg_final_formations){.lists = &lists}, error);
     cmg_label_arrays_free(CMG_NAME_ARRAYS, &named);
     cmg_formation_lists_free(&lists);
     return ok;
@@ -92,15 +96,19 @@ static bool list_contacts(const cmg_label_tables *tables, cmg_bytes *keys, cmg_e
     return ok;
 }
 
-static bool settle_dense_tables(cmg_job *job, cmg_label_tables *tables, outcome *result, cmg_error *error) {
+static bool settle_dense_tables(cmg_job *job, cmg_label_tables *tables, outcome *result,
+                                cmg_error *error) {
     const cmg_census *census = &job->workers[0].census;
     tables->formation_count = census->formations.count;
     if (!cmg_census_formations(census, &result->formations, error))
         return false;
     if (!job->draft.layout.has_tables)
-        return cmg_census_contacts(census, job->header, tables, error) && fill_examples(job, tables, error) &&
-               cmg_draft_add_tables(&job->draft, job->header, tables,
-                                    (cmg_final_formations){.entries = (const uint64_t *)result->formations.data}, error) &&
+        return cmg_census_contacts(census, job->header, tables, error) &&
+               fill_examples(job, tables, error) &&
+               cmg_draft_add_tables(
+                   &job->draft, job->header, tables,
+                   (cmg_final_formations){.entries = (const uint64_t *)result->formations.data},
+                   error) &&
                list_contacts(tables, &result->contact_keys, error);
     /* An earlier run's tables equal ours, but its renumbering hides contacts from our census. */
     cmg_label_file *file = cmg_label_file_open_draft(job->draft.path, error);
@@ -112,8 +120,9 @@ static bool settle_dense_tables(cmg_job *job, cmg_label_tables *tables, outcome 
 static bool settle_tables(cmg_job *job, outcome *result, cmg_error *error) {
     cmg_label_tables tables = {0};
     bool ok = (!has_blocks_to_place(job) || count_entries(job, &result->firsts, &tables, error)) &&
-              (job->header->sparse ? job->draft.layout.has_tables || add_sparse_tables(job, &tables, error)
-                                   : settle_dense_tables(job, &tables, result, error));
+              (job->header->sparse
+                   ? job->draft.layout.has_tables || add_sparse_tables(job, &tables, error)
+                   : settle_dense_tables(job, &tables, result, error));
     cmg_label_tables_free(&tables);
     return ok;
 }
@@ -149,7 +158,8 @@ static bool place(cmg_job *job, const outcome *result, cmg_error *error) {
     cmg_label_file *file = cmg_label_file_open_draft(job->draft.path, error);
     bool ok = file && cmg_names_of_file(file, &names, error);
     cmg_label_file_close(file);
-    ok = cmg_all_ok(job->team, ok, error) && cmg_place_pass(job, &names, (const int64_t *)result->firsts.data, error);
+    ok = cmg_all_ok(job->team, ok, error) &&
+         cmg_place_pass(job, &names, (const int64_t *)result->firsts.data, error);
     cmg_names_free(&names);
     return ok;
 }
@@ -157,11 +167,14 @@ static bool place(cmg_job *job, const outcome *result, cmg_error *error) {
 static bool finish(cmg_job *job, cmg_error *error) {
     const cmg_team *team = job->team;
     outcome result = {0};
-    bool ok = cmg_adopt_pass(job, error) && pool_findings(job, error) &&
-              share_outcome(job, &result, error) && (job->header->sparse || renumber(job, &result, error)) &&
-              (!has_blocks_to_place(job) || place(job, &result, error)) &&
-              cmg_all_ok(team, cmg_draft_sync(&job->draft, error) && cmg_draft_close(&job->draft, error), error) &&
-              cmg_all_ok(team, team->rank != 0 || cmg_draft_publish(&job->draft, error), error);
+    bool ok =
+        cmg_adopt_pass(job, error) && pool_findings(job, error) &&
+        share_outcome(job, &result, error) &&
+        (job->header->sparse || renumber(job, &result, error)) &&
+        (!has_blocks_to_place(job) || place(job, &result, error)) &&
+        cmg_all_ok(team, cmg_draft_sync(&job->draft, error) && cmg_draft_close(&job->draft, error),
+                   error) &&
+        cmg_all_ok(team, team->rank != 0 || cmg_draft_publish(&job->draft, error), error);
     cmg_bytes_free(&result.formations);
     cmg_bytes_free(&result.contact_keys);
     cmg_bytes_free(&result.firsts);

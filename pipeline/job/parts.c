@@ -32,7 +32,8 @@ static bool check_kin(const identity *first, const identity *other, cmg_error *e
                         (long long)first->part_count);
     return cmg_digests_equal(first->fingerprint, other->fingerprint) ||
            cmg_fail(error,
-                    "%s and %s were made from different inputs or settings, or by different builds, or the inputs changed "
+                    "%s and %s were made from different inputs or settings, or by different "
+                    "builds, or the inputs changed "
                     "in between; label the stale part again with --force",
                     first->path, other->path);
 }

@@ -65,7 +65,8 @@ static bool commit(void *context, cmg_error *error) {
 static void show(void *context, int64_t blocks_done) {
     pass *p = context;
     int64_t left = p->progress.total - p->progress.kept, blocks = (int64_t)p->blocks.count;
-    cmg_progress_show(&p->progress, p->progress.kept + (blocks ? cmg_share_start(left, blocks_done, blocks) : 0));
+    cmg_progress_show(&p->progress,
+                      p->progress.kept + (blocks ? cmg_share_start(left, blocks_done, blocks) : 0));
 }
 
 /* Storage with a cache of its own may write nothing until it is synced, so a fast run syncs by
@@ -146,7 +147,8 @@ bool cmg_renumber_pass(cmg_job *job, const cmg_formations *contacts, cmg_error *
 static bool place(void *context, int thread, int64_t item, cmg_error *error) {
     pass *p = context;
     int64_t block = p->blocks.items[item];
-    return cmg_place_block(&p->job->workers[thread], p->names, block, p->firsts + block * CMG_LIST_COUNT, error) &&
+    return cmg_place_block(&p->job->workers[thread], p->names, block,
+                           p->firsts + block * CMG_LIST_COUNT, error) &&
            note_written(p, block, error);
 }
 

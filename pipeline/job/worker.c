@@ -11,7 +11,11 @@ enum { FIRST_PACE = 4 };
 bool cmg_worker_init(cmg_worker *worker, cmg_draft *draft, const cmg_source_of_rows *source,
                      bool strict, cmg_error *error) {
     const cmg_label_header *header = draft->header;
-    *worker = (cmg_worker){.draft = draft, .source = source, .strict = strict, .block.header = header, .pace = FIRST_PACE};
+    *worker = (cmg_worker){.draft = draft,
+                           .source = source,
+                           .strict = strict,
+                           .block.header = header,
+                           .pace = FIRST_PACE};
     worker->states = cmg_allocate((size_t)header->block_rows, sizeof *worker->states, error);
     if (worker->states && cmg_census_init(&worker->census, header, error))
         worker->cursor = source->open(source->context, error);
@@ -76,8 +80,9 @@ static bool take_census(cmg_worker *worker, int64_t block, size_t done, bool pos
         return false;
     for (size_t i = done; i < rows->rows; i++, row++) {
         cmg_example *example =
-            rows->formation[i] < 0 ? NULL
-                       : cmg_examples_offer(&worker->census.examples, worker->states[i - done], row);
+            rows->formation[i] < 0
+                ? NULL
+                : cmg_examples_offer(&worker->census.examples, worker->states[i - done], row);
         if (example && poses_at_hand &&
             !worker->source->poses(worker->cursor, row, example->poses, &example->has_poses, error))
             return false;
@@ -88,7 +93,8 @@ static bool take_census(cmg_worker *worker, int64_t block, size_t done, bool pos
 /* A stop is noticed only between runs of rows, so slow rows come a few at a time. */
 static bool fill_some(cmg_worker *worker, int64_t block, cmg_error *error) {
     const double quick = 0.02, slow = 0.5;
-    size_t done = worker->block.rows.rows, left = cmg_block_length(worker->draft->header, block) - done;
+    size_t done = worker->block.rows.rows,
+           left = cmg_block_length(worker->draft->header, block) - done;
     double start = cmg_now();
     if (!worker->source->fill(worker->cursor, first_row_of(worker, block) + (int64_t)done,
                               left < worker->pace ? left : worker->pace, &worker->block, error))
@@ -203,7 +209,8 @@ bool cmg_renumber_block(cmg_worker *worker, const cmg_worker *owner, const cmg_f
     for (size_t i = 0; i < rows->rows; i++)
         rows->formation[i] = rows->formation[i] < 0 ? -1 : owner->final_ids[rows->formation[i]];
     return cmg_put_tensor(draft, rows, CMG_FORMATION, 0, &record, error) &&
-           (!draft->header->has[CMG_CONTACT] || renumber_contacts(worker, contacts, &record, error)) &&
+           (!draft->header->has[CMG_CONTACT] ||
+            renumber_contacts(worker, contacts, &record, error)) &&
            cmg_put_record(draft, &record, error);
 }
 
@@ -220,7 +227,8 @@ bool cmg_place_block(cmg_worker *worker, const cmg_names *names, int64_t index,
     for (cmg_tensor tensor = 0; ok && tensor < CMG_TENSOR_COUNT; tensor++)
         if (cmg_waits_for_tables(draft->header, tensor) && !cmg_is_offsets(tensor))
             ok = cmg_put_tensor(draft, &block->rows, tensor,
-                                cmg_is_fixed(tensor) ? 0 : firsts[cmg_list_of(tensor)], &record, error);
+                                cmg_is_fixed(tensor) ? 0 : firsts[cmg_list_of(tensor)], &record,
+                                error);
     for (cmg_list list = 0; ok && list < CMG_LIST_COUNT; list++) {
         if (!draft->header->has[CMG_LISTS[list].offsets])
             continue;

@@ -24,7 +24,8 @@ bool cmg_worker_init(cmg_worker *worker, cmg_draft *draft, const cmg_source_of_r
                      bool strict, cmg_error *error);
 void cmg_worker_free(cmg_worker *worker);
 
-/* Fills the block and writes it. A dense one has formations in this worker's numbering, and contacts as codes. What waits for the tables goes to the spool. */
+/* Fills the block and writes it. A dense one has formations in this worker's numbering, and
+ * contacts as codes. What waits for the tables goes to the spool. */
 bool cmg_label_block(cmg_worker *worker, int64_t block, cmg_error *error);
 /* Counts a block that an earlier run labelled, and gives it this worker's numbering. */
 bool cmg_adopt_block(cmg_worker *worker, int64_t block, cmg_error *error);

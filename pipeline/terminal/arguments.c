@@ -203,7 +203,7 @@ static bool check_operands(const cmg_arguments *arguments, cmg_error *error) {
 static bool start(int argc, char **argv, cmg_arguments *arguments, cmg_error *error) {
     *arguments = (cmg_arguments){.input.catalog = cmg_default_options(),
                                  .slip = CMG_DEFAULT_SLIP,
-.shards = 1,
+                                 .shards = 1,
                                  .row = -1,
                                  .criteria.max_depth = NAN,
                                  .epsilon_off = NAN,

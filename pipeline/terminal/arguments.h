@@ -36,7 +36,7 @@ typedef struct {
     int64_t threads; /* 0 */
 
     bool candidates, contacts, no_gap, in_place, touches, no_touches;
-    double slip; /* CMG_DEFAULT_SLIP */
+    double slip;              /* CMG_DEFAULT_SLIP */
     int64_t part, part_count; /* 0, 0 */
 
     int task;                   /* demo */

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "io/dataset/path_list.h"
 #include "io/store/natural.h"
 #include "io/store/numbers.h"
-#include "io/dataset/path_list.h"
 
 static void list_lines_keep_their_numbers(void **state) {
     (void)state;

@@ -31,13 +31,14 @@ static int count_activations(const cmg_outline *outline, const cmg_element *actu
 
 static bool add_driven(cmg_outline *outline, const cmg_element *element, cmg_error *error) {
     return cmg_mjcf_names_add(&outline->driven_joints, cmg_attribute(element, "joint"), error) &&
-           cmg_mjcf_names_add(&outline->driven_joints, cmg_attribute(element, "jointinparent"), error) &&
+           cmg_mjcf_names_add(&outline->driven_joints, cmg_attribute(element, "jointinparent"),
+                              error) &&
            cmg_mjcf_names_add(&outline->driven_sites, cmg_attribute(element, "site"), error) &&
            cmg_mjcf_names_add(&outline->driven_sites, cmg_attribute(element, "cranksite"), error);
 }
 
-static bool read_actuators(cmg_outline *outline, const cmg_element *section, cmg_mjcf_names *tendons,
-                           cmg_error *error) {
+static bool read_actuators(cmg_outline *outline, const cmg_element *section,
+                           cmg_mjcf_names *tendons, cmg_error *error) {
     CMG_EACH_CHILD(actuator, section) {
         outline->activation_count += count_activations(outline, actuator);
         if (!add_driven(outline, actuator, error) ||
@@ -47,8 +48,8 @@ static bool read_actuators(cmg_outline *outline, const cmg_element *section, cmg
     return true;
 }
 
-static bool read_tendons(cmg_outline *outline, const cmg_element *section, const cmg_mjcf_names *driven,
-                         cmg_error *error) {
+static bool read_tendons(cmg_outline *outline, const cmg_element *section,
+                         const cmg_mjcf_names *driven, cmg_error *error) {
     CMG_EACH_CHILD(tendon, section) {
         if (!cmg_mjcf_names_hold(driven, cmg_attribute(tendon, "name")))
             continue;

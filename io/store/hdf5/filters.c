@@ -93,7 +93,8 @@ static bool fail_filter(H5Z_filter_t id, const char *stored_name, cmg_error *err
             package = known[i].package;
         }
     }
-    return check_plugins(name, library, id, error) && cmg_fail(error,
+    return check_plugins(name, library, id, error) &&
+           cmg_fail(error,
                     "needs the HDF5 filter %s (number %d), which is missing; install %s and set "
                     "HDF5_PLUGIN_PATH to the directory of its libraries",
                     name, id, package);
@@ -113,7 +114,8 @@ bool cmg_check_filters(hid_t creation, cmg_error *error) {
 bool cmg_own_filters(hid_t creation, cmg_tiling *tiling) {
     unsigned options = 0;
     tiling->filter_count = H5Pget_nfilters(creation);
-    if (tiling->filter_count < 0 || (size_t)tiling->filter_count > sizeof tiling->filters / sizeof *tiling->filters ||
+    if (tiling->filter_count < 0 ||
+        (size_t)tiling->filter_count > sizeof tiling->filters / sizeof *tiling->filters ||
         H5Pget_chunk_opts(creation, &options) < 0 || options != 0)
         return false;
     for (int i = 0; i < tiling->filter_count; i++) {

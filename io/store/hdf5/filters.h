@@ -12,7 +12,8 @@ void cmg_register_lzf(void);
  * goes on from the dataset's name. */
 bool cmg_check_filters(hid_t creation, cmg_error *error);
 
-/* Fills in the tiling's filters, if they can be undone without HDF5, and so by many threads at once. */
+/* Fills in the tiling's filters, if they can be undone without HDF5, and so by many threads at
+ * once. */
 bool cmg_own_filters(hid_t creation, cmg_tiling *tiling);
 
 /* The bytes in a piece of the array's tiling. */

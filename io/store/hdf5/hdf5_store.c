@@ -85,8 +85,9 @@ static bool list(cmg_place group, size_t most, cmg_members *members, cmg_error *
     listing work = {members, most, false, error};
     hid_t id = enter(group);
     if (id < 0 || H5Literate(id, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, add_member, &work) < 0)
-        work.failed = !cmg_fail(error, "%s: group %s cannot be read (%s); copy or record the file again",
-                                group.store->path, group.path, cmg_h5_last_cause().text);
+        work.failed =
+            !cmg_fail(error, "%s: group %s cannot be read (%s); copy or record the file again",
+                      group.store->path, group.path, cmg_h5_last_cause().text);
     return leave(!work.failed);
 }
 
@@ -99,8 +100,9 @@ static bool add_texts(hid_t id, hid_t type, size_t count, cmg_strings *texts, cm
     bool is_variable = H5Tis_variable_str(type) > 0;
     size_t size = H5Tget_size(type);
     void *values = cmg_allocate(count, size, error);
-    bool ok = values && (H5Dread(id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0 ||
-                         cmg_fail(error, "cannot be read (%s); store it again", cmg_h5_last_cause().text));
+    bool ok = values &&
+              (H5Dread(id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0 ||
+               cmg_fail(error, "cannot be read (%s); store it again", cmg_h5_last_cause().text));
     for (size_t i = 0; values && i < count; i++) {
         char *own = is_variable ? ((char **)values)[i] : NULL;
         ok = ok && (is_variable ? cmg_strings_add(texts, error, "%s", own ? own : "")

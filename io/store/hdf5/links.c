@@ -186,7 +186,10 @@ static void explain_link(hid_t location, const char *path, cmg_error *error) {
     char value[2 * PATH_MAX] = "";
     if (H5Lget_info(location, path, &link, H5P_DEFAULT) < 0 || link.type == H5L_TYPE_HARD ||
         H5Lget_val(location, path, value, sizeof value - 1, H5P_DEFAULT) < 0)
-        cmg_fail(error, "it is damaged or from a newer HDF5 (%s); copy the file again, or build against the HDF5 that wrote it", cause.text);
+        cmg_fail(error,
+                 "it is damaged or from a newer HDF5 (%s); copy the file again, or build against "
+                 "the HDF5 that wrote it",
+                 cause.text);
     else if (strstr(cause.text, "too many links"))
         cmg_fail(error, "it is a link in a cycle of links; mend or remove it");
     else if (link.type == H5L_TYPE_EXTERNAL)

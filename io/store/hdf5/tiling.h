@@ -4,7 +4,8 @@
 
 #include "io/store/hdf5/h5_array.h"
 
-/* Fills in the tiling, and whether it is virtual. The caller holds the HDF5 lock, as for the next. */
+/* Fills in the tiling, and whether it is virtual. The caller holds the HDF5 lock, as for the next.
+ */
 void cmg_plan_tiling(cmg_array *array);
 bool cmg_read_window(hid_t file, const cmg_array *array, int64_t row, int64_t rows, void *values,
                      cmg_error *error);

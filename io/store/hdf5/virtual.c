@@ -112,7 +112,8 @@ static bool open_source(const cmg_array *array, hid_t creation, size_t index, cm
     return ok;
 }
 
-static bool prove_source(const cmg_array *array, hid_t creation, size_t index, hssize_t needed, cmg_prover *prove, int depth, cmg_strings *files, cmg_error *error) {
+static bool prove_source(const cmg_array *array, hid_t creation, size_t index, hssize_t needed,
+                         cmg_prover *prove, int depth, cmg_strings *files, cmg_error *error) {
     hid_t taken = H5Pget_virtual_srcspace(creation, index);
     cmg_array source;
     bool ok = open_source(array, creation, index, &source, error) &&
@@ -151,8 +152,8 @@ static void remove_part(hid_t holes, hid_t part, int rank) {
         remove_blocks(holes, part, rank);
 }
 
-bool cmg_prove_virtual(const cmg_array *array, hid_t creation, cmg_prover *prove, int depth, cmg_strings *files,
-                       cmg_error *error) {
+bool cmg_prove_virtual(const cmg_array *array, hid_t creation, cmg_prover *prove, int depth,
+                       cmg_strings *files, cmg_error *error) {
     if (depth >= MAX_VIRTUAL_DEPTH)
         return cmg_fail(error,
                         "is in a cycle of virtual datasets, or under %d of them; store its "
@@ -190,7 +191,8 @@ int64_t cmg_shortest_source(const cmg_array *array, hid_t creation) {
     return shortest;
 }
 
-bool cmg_read_virtual(const cmg_array *array, hid_t creation, int64_t row, int64_t rows, void *values, cmg_error *error) {
+bool cmg_read_virtual(const cmg_array *array, hid_t creation, int64_t row, int64_t rows,
+                      void *values, cmg_error *error) {
     size_t count = source_count(creation);
     hid_t *held = cmg_allocate(count, sizeof *held, error);
     bool ok = held != NULL;

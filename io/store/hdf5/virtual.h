@@ -15,8 +15,9 @@ bool cmg_prove_virtual(const cmg_array *array, hid_t creation, cmg_prover *prove
 /* The fewest rows that one source spans. */
 int64_t cmg_shortest_source(const cmg_array *array, hid_t creation);
 
-/* Reads as cmg_h5_array_read does, while holding open the sources of those rows: HDF5 would take one
- * that it cannot open just then for zeros. */
-bool cmg_read_virtual(const cmg_array *array, hid_t creation, int64_t row, int64_t rows, void *values, cmg_error *error);
+/* Reads as cmg_h5_array_read does, while holding open the sources of those rows: HDF5 would take
+ * one that it cannot open just then for zeros. */
+bool cmg_read_virtual(const cmg_array *array, hid_t creation, int64_t row, int64_t rows,
+                      void *values, cmg_error *error);
 
 #endif

@@ -13,8 +13,10 @@ zip_t *cmg_npz_open(const char *path, cmg_error *error) {
     if (code == ZIP_ER_MEMORY)
         cmg_fail_memory(error);
     else
-        cmg_fail(error, "%s is cut off or damaged, as its index of arrays cannot be read (%s); copy "
-                 "or save it again", path, zip_error_strerror(&cause));
+        cmg_fail(error,
+                 "%s is cut off or damaged, as its index of arrays cannot be read (%s); copy "
+                 "or save it again",
+                 path, zip_error_strerror(&cause));
     zip_error_fini(&cause);
     return NULL;
 }
@@ -39,7 +41,8 @@ static bool read_bytes(zip_file_t *file, void *bytes, int64_t size, cmg_error *e
 static bool skip_bytes(zip_file_t *file, int64_t size, cmg_error *error) {
     char bytes[1 << 16];
     for (; size > 0; size -= (int64_t)sizeof bytes)
-        if (!read_bytes(file, bytes, size < (int64_t)sizeof bytes ? size : (int64_t)sizeof bytes, error))
+        if (!read_bytes(file, bytes, size < (int64_t)sizeof bytes ? size : (int64_t)sizeof bytes,
+                        error))
             return false;
     return true;
 }
@@ -49,7 +52,8 @@ static bool read_header(zip_file_t *file, cmg_npy *npy, cmg_error *error) {
     if (!read_bytes(file, header, CMG_NPY_START_BYTES, error))
         return false;
     int64_t size = cmg_npy_header_size((const unsigned char *)header, error);
-    if (size < 0 || !read_bytes(file, header + CMG_NPY_START_BYTES, size - CMG_NPY_START_BYTES, error))
+    if (size < 0 ||
+        !read_bytes(file, header + CMG_NPY_START_BYTES, size - CMG_NPY_START_BYTES, error))
         return false;
     header[size] = '\0';
     return cmg_parse_npy_header(header, size, npy, error);
@@ -75,7 +79,8 @@ bool cmg_npz_describe(zip_t *archive, const char *path, cmg_npz_member *member, 
     member->index = (int64_t)status.index;
     member->is_compressed = status.comp_method != ZIP_CM_STORE;
     zip_file_t *file = open_member(archive, member->index, error);
-    bool ok = file && read_header(file, &member->npy, error) && check_size(&member->npy, &status, error);
+    bool ok =
+        file && read_header(file, &member->npy, error) && check_size(&member->npy, &status, error);
     if (file)
         zip_fclose(file);
     return ok;

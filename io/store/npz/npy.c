@@ -69,7 +69,8 @@ static bool parse_shape(const char *at, cmg_npy *npy, cmg_error *error) {
 }
 
 bool cmg_parse_npy_header(const char *header, int64_t size, cmg_npy *npy, cmg_error *error) {
-    const char *dict = header + (header[6] == 1 ? 10 : 12), *order = value_of(dict, "fortran_order");
+    const char *dict = header + (header[6] == 1 ? 10 : 12),
+               *order = value_of(dict, "fortran_order");
     *npy = (cmg_npy){.is_fortran = *order == 'T', .header_size = size};
     if ((*order != 'T' && *order != 'F') || !parse_type(value_of(dict, "descr"), npy))
         return fail_header(error);
@@ -96,7 +97,8 @@ static double load_number(const cmg_npy *npy, const char *from) {
     int size = (int)npy->item_size;
     double value;
     if (npy->kind == 'f') {
-        cmg_copy_column((cmg_column){from, 0, {(uint8_t)size, npy->swapped}}, 1, &value, CMG_FLOAT64, 1);
+        cmg_copy_column((cmg_column){from, 0, {(uint8_t)size, npy->swapped}}, 1, &value,
+                        CMG_FLOAT64, 1);
         return value;
     }
     uint64_t bits = 0, sign = (uint64_t)1 << (8 * size - 1);
@@ -115,7 +117,8 @@ static int64_t fortran_index(const cmg_npy *npy, int64_t index) {
     return place;
 }
 
-void cmg_arrange_npy(const cmg_npy *npy, const char *from, int64_t count, bool as_doubles, char *to) {
+void cmg_arrange_npy(const cmg_npy *npy, const char *from, int64_t count, bool as_doubles,
+                     char *to) {
     for (int64_t i = 0; i < count; i++) {
         const char *value = from + (npy->is_fortran ? fortran_index(npy, i) : i) * npy->item_size;
         if (as_doubles) {
@@ -127,10 +130,12 @@ void cmg_arrange_npy(const cmg_npy *npy, const char *from, int64_t count, bool a
     }
 }
 
-static char *decode_utf32(const cmg_npy *npy, const char *from, const char *what, cmg_error *error) {
+static char *decode_utf32(const cmg_npy *npy, const char *from, const char *what,
+                          cmg_error *error) {
     size_t left = (size_t)npy->item_size, room = left;
     char *text = cmg_allocate(room + 1, 1, error), *to = text, *next = (char *)from;
-    iconv_t converter = iconv_open("UTF-8", npy->swapped != IS_BIG_ENDIAN ? "UTF-32BE" : "UTF-32LE");
+    iconv_t converter =
+        iconv_open("UTF-8", npy->swapped != IS_BIG_ENDIAN ? "UTF-32BE" : "UTF-32LE");
     bool is_open = (intptr_t)converter != -1;
     if (text && (!is_open || iconv(converter, &next, &left, &to, &room) == (size_t)-1)) {
         cmg_fail(error, "%s is not valid Unicode; store it again", what);

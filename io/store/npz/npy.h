@@ -26,7 +26,8 @@ bool cmg_npy_is_float(const cmg_npy *npy);
 bool cmg_check_npy_numbers(const cmg_npy *npy, cmg_error *error);
 
 /* Writes `count` values in C's order, as they are or as doubles. An array in Fortran's is whole. */
-void cmg_arrange_npy(const cmg_npy *npy, const char *from, int64_t count, bool as_doubles, char *to);
+void cmg_arrange_npy(const cmg_npy *npy, const char *from, int64_t count, bool as_doubles,
+                     char *to);
 
 /* Item `index` of an array of strings as UTF-8, for the caller to free. */
 char *cmg_npy_text(const cmg_npy *npy, const char *values, int64_t index, const char *what,

@@ -44,8 +44,9 @@ static bool add_part(cmg_array *array, const cmg_npy *npy, cmg_error *error) {
         array->number = number;
     }
     if (npy->rank != array->rank || memcmp(array->shape + 1, npy->shape + 1, later_axes) != 0)
-        return cmg_fail(error, "has other columns than in the files before it; move those of another "
-                               "episode out of the folder");
+        return cmg_fail(error,
+                        "has other columns than in the files before it; move those of another "
+                        "episode out of the folder");
     if (!cmg_npy_is_float(npy) || number.size != array->number.size ||
         number.swapped != array->number.swapped)
         array->number = (cmg_number){sizeof(double), false};
@@ -61,10 +62,11 @@ static bool plan_tiling(cmg_array *array, bool is_read_whole, cmg_error *error) 
         array->tiling.piece[0] = 1 + WINDOW_BYTES / (row_bytes + 1);
     array->tiling.window_rows = array->tiling.piece[0];
     return !is_read_whole || array->rows * row_bytes <= MAX_WHOLE_BYTES ||
-           cmg_fail(error,
-                    "inflates to %s; the limit is 1 GiB for an array that is compressed or in "
-                    "Fortran's order, so save it with numpy.savez in C's order, or in several files",
-                    cmg_size_text((double)(array->rows * row_bytes)).text);
+           cmg_fail(
+               error,
+               "inflates to %s; the limit is 1 GiB for an array that is compressed or in "
+               "Fortran's order, so save it with numpy.savez in C's order, or in several files",
+               cmg_size_text((double)(array->rows * row_bytes)).text);
 }
 
 static bool fail_in(const cmg_array *array, size_t index, cmg_error *error) {
@@ -108,7 +110,8 @@ static bool read_part(const cmg_array *array, size_t index, int64_t row, int64_t
                     npy->swapped != array->number.swapped;
     int64_t row_bytes = array->width * npy->item_size;
     zip_t *archive = cmg_npz_archive(array->store->state, index, error);
-    char *stored = converts || npy->is_fortran ? cmg_allocate((size_t)rows, (size_t)row_bytes, error) : values;
+    char *stored =
+        converts || npy->is_fortran ? cmg_allocate((size_t)rows, (size_t)row_bytes, error) : values;
     bool ok = archive && stored &&
               cmg_npz_read(archive, part, row * row_bytes, rows * row_bytes, stored, error);
     if (stored == values)

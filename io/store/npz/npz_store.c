@@ -29,10 +29,11 @@ static bool add_paths(cmg_npz_files *files, zip_t *archive, cmg_error *error) {
 }
 
 static bool fail_no_arrays(const cmg_store *store, cmg_error *error) {
-    return cmg_fail(error,
-                    "%s is a zip archive with no NumPy array in it; unpack it, and if it is zarr or "
-                    "PyTorch's, save the poses or joint positions as arrays in HDF5 or npz",
-                    store->path);
+    return cmg_fail(
+        error,
+        "%s is a zip archive with no NumPy array in it; unpack it, and if it is zarr or "
+        "PyTorch's, save the poses or joint positions as arrays in HDF5 or npz",
+        store->path);
 }
 
 static bool load(cmg_store *store, cmg_error *error) {
@@ -120,8 +121,9 @@ static bool add_texts(cmg_place group, const char *name, const char *what, bool 
     if (joins && npy.item_size == 1 && strchr("SVui", npy.kind))
         npy = (cmg_npy){.kind = 'S', .item_size = size, .count = 1};
     if (npy.kind == 'r' || (npy.count > 0 && !strchr("SUV", npy.kind)) || (joins && npy.count != 1))
-        return cmg_fail(error, "%s is not %s; store it as %s", what, joins ? "one text" : "a list of names",
-                        npy.kind == 'O' ? "str, since pickled objects are never read" : "str or bytes");
+        return cmg_fail(
+            error, "%s is not %s; store it as %s", what, joins ? "one text" : "a list of names",
+            npy.kind == 'O' ? "str, since pickled objects are never read" : "str or bytes");
     if (size > (int64_t)CMG_MAX_SCENE_BYTES * (npy.kind == 'U' ? 4 : 1) || npy.count > size + 1)
         return cmg_fail(error, "%s is past the limit for a text, which is %s", what,
                         cmg_size_text(CMG_MAX_SCENE_BYTES).text);

@@ -54,9 +54,10 @@ static bool write_pairs(const cmg_team *team, const cmg_frame_search *search,
                                              *total, &layout, error);
     cmg_broadcast(team, &layout, sizeof layout);
     ok = cmg_all_ok(team, ok, error) &&
-         cmg_all_ok(team,
-                    cmg_pair_spool_place(spool, name.data, &layout, search->first_frame, before, error),
-                    error) &&
+         cmg_all_ok(
+             team,
+             cmg_pair_spool_place(spool, name.data, &layout, search->first_frame, before, error),
+             error) &&
          cmg_all_ok(team, !leads || cmg_publish(name.data, spool->output, error), error);
     if (!ok && leads)
         unlink(name.data);

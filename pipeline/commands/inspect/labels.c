@@ -14,7 +14,8 @@ typedef struct {
 } summary;
 
 /* Adds a formation's rows to each pair that has a template in it. */
-static bool count_formation(void *context, const cmg_stored_formation *formation, cmg_error *error) {
+static bool count_formation(void *context, const cmg_stored_formation *formation,
+                            cmg_error *error) {
     (void)error;
     summary *sums = context;
     sums->valid_rows += formation->rows;
@@ -32,7 +33,8 @@ static bool count_formation(void *context, const cmg_stored_formation *formation
 static bool summarise(const cmg_label_file *file, summary *sums, cmg_error *error) {
     size_t pairs = file->header.pair.count;
     *sums = (summary){&file->header, 0, cmg_allocate(pairs, sizeof(int64_t), error),
-                      cmg_allocate(pairs, sizeof(int64_t), error), cmg_allocate(pairs, sizeof(int32_t), error)};
+                      cmg_allocate(pairs, sizeof(int64_t), error),
+                      cmg_allocate(pairs, sizeof(int32_t), error)};
     return sums->pair_rows && sums->pair_formations && sums->counted &&
            cmg_visit_formations(file, count_formation, sums, error);
 }
@@ -76,7 +78,8 @@ static bool print_facts(const cmg_label_file *file, const summary *sums, cmg_err
     add_inputs(&facts, header);
     cmg_fact(&facts, "invalid rows", "%s",
              cmg_count_text(header->row_count - sums->valid_rows).text);
-    cmg_fact(&facts, "storage", "%s", header->sparse ? "sparse; its tables hold only what occurs" : "dense");
+    cmg_fact(&facts, "storage", "%s",
+             header->sparse ? "sparse; its tables hold only what occurs" : "dense");
     cmg_fact(&facts, "bodies", "%zu", header->body.count);
     cmg_add_list_facts(&facts, "skipped", &header->skipped);
     cmg_fact(&facts, "catalog", "%s in %s",
@@ -86,7 +89,8 @@ static bool print_facts(const cmg_label_file *file, const summary *sums, cmg_err
     bool ok = add_tensors(&facts, header, error);
     cmg_fact(&facts, "formations", "%s", cmg_count_text(file->tables.formation_count).text);
     if (header->has[CMG_TOUCH_PAIR])
-        cmg_fact(&facts, "touches", "%s, sliding above %g m/s", cmg_count_text(file->tables.entries[CMG_LIST_TOUCHES]).text, header->slip);
+        cmg_fact(&facts, "touches", "%s, sliding above %g m/s",
+                 cmg_count_text(file->tables.entries[CMG_LIST_TOUCHES]).text, header->slip);
     if (cmg_has_contacts(header))
         cmg_fact(&facts, "contacts", "%zu, with min_contact_length %g m",
                  file->tables.contact_name.count, header->min_contact_length);

@@ -25,22 +25,27 @@ static void warn_of_flaws(const cmg_job *job) {
 }
 
 /* What the program chose or found, so that the user can tell a wrong choice. */
-static bool describe_choices(const cmg_job *job, const cmg_dataset *dataset, cmg_bytes *text, cmg_error *error) {
+static bool describe_choices(const cmg_job *job, const cmg_dataset *dataset, cmg_bytes *text,
+                             cmg_error *error) {
     enum { FOLDERS_SHOWN = 3 };
     const cmg_catalog *catalog = dataset->catalog;
     const cmg_strings *folders = &dataset->folders;
     bool ok = cmg_bytes_print(text, error, "Scene: %s", dataset->scene_origin) &&
-              (dataset->sparse || cmg_bytes_print(text, error, ", with %s templates", cmg_count_text(catalog->template_count).text)) &&
+              (dataset->sparse || cmg_bytes_print(text, error, ", with %s templates",
+                                                  cmg_count_text(catalog->template_count).text)) &&
               cmg_bytes_print(text, error, ", on %s", cmg_isa_name(catalog->isa));
     for (size_t i = 0; ok && i < folders->count && i <= FOLDERS_SHOWN; i++)
         ok = cmg_bytes_print(text, error, "%s%s", i ? ", " : "\nMeshes and models: found under ",
                              i < FOLDERS_SHOWN ? folders->items[i] : "and more");
     return ok &&
-           (!dataset->sparse || cmg_bytes_print(text, error, "\nStorage: sparse, %s; it lists the pairs within %g m",
-                                                dataset->storage_reason, (double)catalog->max_gap)) &&
-           (!dataset->order_reason || cmg_bytes_print(text, error, "\nQuaternions: %s", dataset->order_reason)) &&
+           (!dataset->sparse ||
+            cmg_bytes_print(text, error, "\nStorage: sparse, %s; it lists the pairs within %g m",
+                            dataset->storage_reason, (double)catalog->max_gap)) &&
+           (!dataset->order_reason ||
+            cmg_bytes_print(text, error, "\nQuaternions: %s", dataset->order_reason)) &&
            (dataset->has_time || !job->header->has[CMG_TOUCH_PAIR] ||
-            cmg_bytes_print(text, error, "\nRate: %g rows a second, %s", dataset->rate, dataset->rate_reason));
+            cmg_bytes_print(text, error, "\nRate: %g rows a second, %s", dataset->rate,
+                            dataset->rate_reason));
 }
 
 static void summarize(const cmg_job *job, const cmg_dataset *dataset, double seconds) {

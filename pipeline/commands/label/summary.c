@@ -12,19 +12,23 @@ enum { FORMATIONS_SHOWN = 5, NAME_COLUMNS = 150 };
 /* One template by its name, and several of a pair as "B-L (5)". */
 static int print_pair(const cmg_label_header *header, int32_t first, int count) {
     int columns = printf("  ");
-    columns += (int)cmg_write_printable(stdout, count == 1 ? header->template_name.items[first]
-                                                           : header->pair.items[header->template_pair[first]]);
+    columns += (int)cmg_write_printable(
+        stdout, count == 1 ? header->template_name.items[first]
+                           : header->pair.items[header->template_pair[first]]);
     return count == 1 ? columns : columns + printf(" (%d)", count);
 }
 
-static void print_formation(const cmg_label_header *header, const cmg_formation_lists *formation, int64_t id) {
+static void print_formation(const cmg_label_header *header, const cmg_formation_lists *formation,
+                            int64_t id) {
     const int32_t *templates = formation->templates;
-    printf("  %5.1f%%  #%-5lld", 100 * (double)formation->rows[0] / (double)header->row_count, (long long)id);
+    printf("  %5.1f%%  #%-5lld", 100 * (double)formation->rows[0] / (double)header->row_count,
+           (long long)id);
     int columns = 0;
     int64_t at = 0, count = formation->offset[1];
     while (at < count && columns < NAME_COLUMNS) {
         int64_t first = at;
-        while (at < count && header->template_pair[templates[at]] == header->template_pair[templates[first]])
+        while (at < count &&
+               header->template_pair[templates[at]] == header->template_pair[templates[first]])
             at++;
         columns += print_pair(header, templates[first], (int)(at - first));
     }
@@ -34,7 +38,8 @@ static void print_formation(const cmg_label_header *header, const cmg_formation_
 static bool print_commonest(const cmg_label_file *file, cmg_error *error) {
     int64_t count = file->tables.formation_count, top[FORMATIONS_SHOWN + 1], shown = 0;
     int64_t *rows = cmg_allocate((size_t)count, sizeof *rows, error);
-    bool ok = rows && cmg_label_file_formation_array(file, CMG_FORMATION_COUNTS, 0, (size_t)count, rows, error);
+    bool ok = rows && cmg_label_file_formation_array(file, CMG_FORMATION_COUNTS, 0, (size_t)count,
+                                                     rows, error);
     for (int64_t id = 0; ok && id < count; id++) {
         int64_t at = shown;
         for (; at > 0 && rows[top[at - 1]] < rows[id]; at--)
@@ -45,7 +50,8 @@ static bool print_commonest(const cmg_label_file *file, cmg_error *error) {
     free(rows);
     if (shown > 0)
         printf("%s formation%s%s, with the number of a pair's templates in the band:\n",
-               cmg_count_text(count).text, cmg_plural(count), count > shown ? "; the commonest" : "");
+               cmg_count_text(count).text, cmg_plural(count),
+               count > shown ? "; the commonest" : "");
     cmg_formation_lists formation = {0};
     for (int64_t i = 0; ok && i < shown; i++) {
         ok = cmg_label_file_formation_lists(file, top[i], 1, &formation, error);

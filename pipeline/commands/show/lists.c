@@ -15,7 +15,8 @@ static bool finish(cmg_table *table, cmg_error *error) {
     return cmg_table_finish(table, true, error);
 }
 
-static bool print_templates(const cmg_label_header *header, const cmg_stored_rows *row, cmg_error *error) {
+static bool print_templates(const cmg_label_header *header, const cmg_stored_rows *row,
+                            cmg_error *error) {
     cmg_table table = {.alignment = row->gap ? "rlrl" : "rll"};
     cmg_cells(&table, row->gap ? (const char *[]){"id", "template", "gap", "band", NULL}
                                : (const char *[]){"id", "template", "band", NULL});
@@ -29,7 +30,8 @@ static bool print_templates(const cmg_label_header *header, const cmg_stored_row
     return finish(&table, error);
 }
 
-static bool print_near(const cmg_label_header *header, const cmg_stored_rows *row, cmg_error *error) {
+static bool print_near(const cmg_label_header *header, const cmg_stored_rows *row,
+                       cmg_error *error) {
     cmg_table table = {.alignment = row->near_gap ? "rlr" : "rl"};
     cmg_cells(&table, (const char *[]){"id", "near pair", row->near_gap ? "gap" : NULL, NULL});
     for (int64_t at = 0; at < row->near_offset[1]; at++) {
@@ -54,7 +56,8 @@ static bool print_members(const cmg_label_file *file, int32_t formation, cmg_err
     return ok ? finish(&table, error) : cmg_table_finish(&table, false, error);
 }
 
-static bool print_contacts(const cmg_label_file *file, const int32_t *contacts, size_t count, cmg_error *error) {
+static bool print_contacts(const cmg_label_file *file, const int32_t *contacts, size_t count,
+                           cmg_error *error) {
     const cmg_label_tables *tables = &file->tables;
     cmg_table table = {.alignment = "lll"};
     cmg_cells(&table, (const char *[]){"pair", "principal contact", "type", NULL});
@@ -72,7 +75,8 @@ static bool print_contacts(const cmg_label_file *file, const int32_t *contacts, 
     return finish(&table, error);
 }
 
-static bool print_candidates(const cmg_label_header *header, const cmg_stored_rows *row, cmg_error *error) {
+static bool print_candidates(const cmg_label_header *header, const cmg_stored_rows *row,
+                             cmg_error *error) {
     cmg_table table = {.alignment = "ll"};
     cmg_cells(&table, (const char *[]){"candidate", "with", NULL});
     for (int64_t i = 0; i < 2 * row->candidate_offset[1]; i++)
@@ -80,9 +84,11 @@ static bool print_candidates(const cmg_label_header *header, const cmg_stored_ro
     return finish(&table, error);
 }
 
-static bool print_touches(const cmg_label_header *header, const cmg_stored_rows *row, cmg_error *error) {
+static bool print_touches(const cmg_label_header *header, const cmg_stored_rows *row,
+                          cmg_error *error) {
     cmg_table table = {.alignment = "llrrrrl"};
-    cmg_cells(&table, (const char *[]){"touch", "with", "gap", "point", "normal", "slip", "mode", NULL});
+    cmg_cells(&table,
+              (const char *[]){"touch", "with", "gap", "point", "normal", "slip", "mode", NULL});
     for (int64_t at = 0; at < row->touch_offset[1]; at++) {
         const float *point = row->touch_point + 3 * at, *normal = row->touch_normal + 3 * at;
         for (int side = 0; side < 2; side++)
@@ -103,9 +109,12 @@ bool cmg_print_lists(const cmg_label_file *file, const cmg_stored_rows *row, cmg
     if (!row->gap && !row->near_gap)
         cmg_note("the gaps are left out: the file was labelled with --no-gap");
     return (header->sparse ? print_near : print_templates)(header, row, error) &&
-           (!header->sparse || *row->formation < 0 || print_members(file, *row->formation, error)) &&
+           (!header->sparse || *row->formation < 0 ||
+            print_members(file, *row->formation, error)) &&
            (!row->contact || print_contacts(file, row->contact, header->pair.count, error)) &&
-           (!header->has[CMG_NEAR_CONTACT] || print_contacts(file, row->near_contact, (size_t)row->near_offset[1], error)) &&
-           (!header->has[CMG_CANDIDATE_PAIR] || row->candidate_offset[1] == 0 || print_candidates(header, row, error)) &&
+           (!header->has[CMG_NEAR_CONTACT] ||
+            print_contacts(file, row->near_contact, (size_t)row->near_offset[1], error)) &&
+           (!header->has[CMG_CANDIDATE_PAIR] || row->candidate_offset[1] == 0 ||
+            print_candidates(header, row, error)) &&
            (!header->has[CMG_TOUCH_PAIR] || print_touches(header, row, error));
 }

@@ -23,9 +23,11 @@ typedef struct {
 static void add_status(const subject *shown, cmg_table *facts) {
     uint8_t status = *shown->row.status;
     if (status == CMG_ROW_TOO_DEEP)
-        cmg_fact(facts, "status", "%d (too deep: some gap is below %g)", status, -cmg_too_deep(shown->header->epsilon_pen));
+        cmg_fact(facts, "status", "%d (too deep: some gap is below %g)", status,
+                 -cmg_too_deep(shown->header->epsilon_pen));
     else
-        cmg_fact(facts, "status", "%d (%s)", status, status ? "invalid: it was never written, or " CMG_POSE_FAULTS : "valid");
+        cmg_fact(facts, "status", "%d (%s)", status,
+                 status ? "invalid: it was never written, or " CMG_POSE_FAULTS : "valid");
 }
 
 static bool add_formation(const subject *shown, cmg_table *facts, cmg_error *error) {
@@ -56,10 +58,13 @@ static bool print_facts(const subject *shown, cmg_error *error) {
         cmg_fact(&facts, "time", "%.9g s", *shown->row.time);
     add_status(shown, &facts);
     bool ok = add_formation(shown, &facts, error) &&
-              (!cmg_has_view_options(shown->arguments) || cmg_add_analysed_formation(shown->arguments, shown->file, row, &facts, error));
+              (!cmg_has_view_options(shown->arguments) ||
+               cmg_add_analysed_formation(shown->arguments, shown->file, row, &facts, error));
     cmg_fact(&facts, "band", "%g <= gap < %g", 0 - header->epsilon_pen, header->epsilon_on);
     if (isfinite(header->max_gap))
-        cmg_fact(&facts, "max_gap", "%g; %s", header->max_gap, header->sparse ? "pairs that are farther apart are not stored" : "larger gaps are stored as this");
+        cmg_fact(&facts, "max_gap", "%g; %s", header->max_gap,
+                 header->sparse ? "pairs that are farther apart are not stored"
+                                : "larger gaps are stored as this");
     cmg_fact(&facts, "candidates", "%" PRId32, *shown->row.candidate_count);
     return cmg_table_finish(&facts, ok, error);
 }
@@ -118,11 +123,13 @@ static bool print_poses(const subject *shown, cmg_error *error) {
     return cmg_table_finish(&table, true, error);
 }
 
-static bool show_row(const cmg_arguments *arguments, const cmg_label_file *file, int64_t row, cmg_error *error) {
+static bool show_row(const cmg_arguments *arguments, const cmg_label_file *file, int64_t row,
+                     cmg_error *error) {
     const cmg_label_header *header = &file->header;
     subject shown = {file, header, cmg_episode_at(header, row), arguments, {0}};
     bool ok = cmg_label_file_rows(file, cmg_stored_tensors(header), row, 1, &shown.row, error) &&
-              print_facts(&shown, error) && print_poses(&shown, error) && cmg_print_lists(file, &shown.row, error);
+              print_facts(&shown, error) && print_poses(&shown, error) &&
+              cmg_print_lists(file, &shown.row, error);
     cmg_stored_rows_free(&shown.row);
     return ok;
 }

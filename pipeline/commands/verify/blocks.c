@@ -80,12 +80,14 @@ static bool load_members(cmg_row_checker *work, cmg_error *error) {
     for (size_t id = 0; id < work->formations; id++) {
         const int64_t *edge = lists->offset + id;
         const int32_t *own = lists->templates + edge[0];
-        bool rises = id == 0 || cmg_compare_formations(lists->templates + edge[-1], (size_t)(edge[0] - edge[-1]), own,
+        bool rises = id == 0 || cmg_compare_formations(lists->templates + edge[-1],
+                                                       (size_t)(edge[0] - edge[-1]), own,
                                                        (size_t)(edge[1] - edge[0])) < 0;
         for (int64_t i = 1; i < edge[1] - edge[0]; i++)
             rises &= own[i - 1] < own[i];
         if (!rises)
-            return cmg_fail_damaged(work->file, error, "formation_template is out of order in formation %zu", id);
+            return cmg_fail_damaged(work->file, error,
+                                    "formation_template is out of order in formation %zu", id);
         work->tally[id] = lists->rows[id];
     }
     return true;
@@ -96,7 +98,8 @@ static bool load_formations(cmg_row_checker *work, int rank, cmg_error *error) {
         return false;
     for (size_t id = 0; id < work->formations; id++) {
         if (work->tally[id] < 1 || work->tally[id] > work->header->row_count)
-            return cmg_fail_damaged(work->file, error, "formation_count is out of range at row %zu", id);
+            return cmg_fail_damaged(work->file, error, "formation_count is out of range at row %zu",
+                                    id);
         work->tally[id] = rank == 0 ? -work->tally[id] : 0;
     }
     return true;
@@ -118,15 +121,15 @@ static bool check_tally(const cmg_row_checker *work, const cmg_team *team, cmg_e
 
 bool cmg_verify_blocks(const cmg_label_file *file, const cmg_team *team, cmg_error *error) {
     cmg_row_checker work = {.file = file,
-                    .header = &file->header,
-                    .templates = file->header.template_name.count,
-                    .pairs = file->header.pair.count,
-                    .formations = (size_t)file->tables.formation_count,
-                    .contacts = file->tables.contact_name.count,
-                    .band_low = cmg_round_up(-file->header.epsilon_pen),
-                    .band_high = cmg_round_up(file->header.epsilon_on),
-                    .too_deep = cmg_round_up(-cmg_too_deep(file->header.epsilon_pen)),
-.max_gap = cmg_round_up(file->header.max_gap)};
+                            .header = &file->header,
+                            .templates = file->header.template_name.count,
+                            .pairs = file->header.pair.count,
+                            .formations = (size_t)file->tables.formation_count,
+                            .contacts = file->tables.contact_name.count,
+                            .band_low = cmg_round_up(-file->header.epsilon_pen),
+                            .band_high = cmg_round_up(file->header.epsilon_on),
+                            .too_deep = cmg_round_up(-cmg_too_deep(file->header.epsilon_pen)),
+                            .max_gap = cmg_round_up(file->header.max_gap)};
     work.formation_hash = cmg_allocate(work.formations, sizeof(uint64_t), error);
     work.tally = cmg_allocate(work.formations + work.contacts, sizeof(int64_t), error);
     work.pair_in_band = cmg_allocate(work.pairs, 1, error);

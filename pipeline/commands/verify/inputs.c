@@ -34,7 +34,8 @@ static void open_episode(sampler *work, int64_t episode) {
 static bool check_stretch(sampler *work, int64_t first, int64_t stop, cmg_error *error) {
     const cmg_label_header *header = &work->file->header;
     cmg_comparison comparison = {0};
-    if (!cmg_label_file_rows(work->file, cmg_stored_tensors(header), first, (size_t)(stop - first), &work->stored, error) ||
+    if (!cmg_label_file_rows(work->file, cmg_stored_tensors(header), first, (size_t)(stop - first),
+                             &work->stored, error) ||
         !cmg_recompute(work->file, work->episode, &work->origin, &work->stored, &comparison, error))
         return false;
     work->result->rows += stop - first;

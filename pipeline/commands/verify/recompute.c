@@ -22,7 +22,8 @@ static bool same_contacts(const comparing *both, size_t row) {
     size_t pairs = both->header->pair.count;
     for (size_t at = row * pairs; at < (row + 1) * pairs; at++) {
         int32_t contact = both->stored->contact[at];
-        if (both->fresh->contact[at] != (contact < 0 ? -1 : both->file->tables.contact_code[contact]))
+        if (both->fresh->contact[at] !=
+            (contact < 0 ? -1 : both->file->tables.contact_code[contact]))
             return false;
     }
     return true;
@@ -30,18 +31,21 @@ static bool same_contacts(const comparing *both, size_t row) {
 
 static bool same_bytes(const comparing *both, cmg_tensor tensor, size_t row) {
     size_t size = cmg_tensor_row_bytes(both->header, tensor);
-    size_t old = cmg_stored_start(both->stored, tensor, row), new = cmg_stored_start(both->fresh, tensor, row);
+    size_t old = cmg_stored_start(both->stored, tensor, row),
+           new = cmg_stored_start(both->fresh, tensor, row);
     size_t count = cmg_stored_start(both->stored, tensor, row + 1) - old;
     return count == cmg_stored_start(both->fresh, tensor, row + 1) - new &&
-           (count == 0 || memcmp((char *)both->stored->tensors[tensor] + old * size,
-                                 (char *)both->fresh->tensors[tensor] + new * size, count * size) == 0);
+           (count == 0 ||
+            memcmp((char *)both->stored->tensors[tensor] + old * size,
+                   (char *)both->fresh->tensors[tensor] + new *size, count * size) == 0);
 }
 
 /* The first tensor that differs in the row, or CMG_TENSOR_COUNT. A dense formation follows from the
  * band, and offsets from their lists. */
 static cmg_tensor find_difference(const comparing *both, size_t row) {
     for (cmg_tensor tensor = 0; tensor < CMG_TENSOR_COUNT; tensor++) {
-        if (!both->header->has[tensor] || cmg_is_offsets(tensor) || (tensor == CMG_FORMATION && !both->header->sparse))
+        if (!both->header->has[tensor] || cmg_is_offsets(tensor) ||
+            (tensor == CMG_FORMATION && !both->header->sparse))
             continue;
         if (tensor == CMG_CONTACT ? !same_contacts(both, row) : !same_bytes(both, tensor, row))
             return tensor;
@@ -63,8 +67,9 @@ static bool dense_is_close(const comparing *both, size_t row, bool *differs) {
         float gap = both->fresh->gap[at];
         if (stored->gap ? gap == stored->gap[at] : both->fresh->band[at] == stored->band[at])
             continue;
-        if (stored->gap ? !is_close(gap, stored->gap[at])
-                        : !is_close(gap, header->epsilon_on) && !is_close(gap, -header->epsilon_pen))
+        if (stored->gap
+                ? !is_close(gap, stored->gap[at])
+                : !is_close(gap, header->epsilon_on) && !is_close(gap, -header->epsilon_pen))
             return false;
         *differs = true;
     }
@@ -79,7 +84,8 @@ static bool sparse_is_close(const comparing *both, size_t row, bool *differs) {
         int32_t pair[2];
         double gap[2];
         for (int i = 0; i < 2; i++)
-            pair[i] = at[i] < sides[i]->near_offset[row + 1] ? sides[i]->near_pair[at[i]] : INT32_MAX;
+            pair[i] =
+                at[i] < sides[i]->near_offset[row + 1] ? sides[i]->near_pair[at[i]] : INT32_MAX;
         if (pair[0] == INT32_MAX && pair[1] == INT32_MAX)
             break;
         for (int i = 0; i < 2; i++)
@@ -91,24 +97,29 @@ static bool sparse_is_close(const comparing *both, size_t row, bool *differs) {
     return true;
 }
 
-/* What follows from a gap may differ once that does. Another build may also place a touch otherwise. */
+/* What follows from a gap may differ once that does. Another build may also place a touch
+ * otherwise. */
 static bool is_rounding(const comparing *both, size_t row, cmg_tensor tensor) {
-    bool differs = cmg_list_of(tensor) == CMG_LIST_TOUCHES && both->header->build != cmg_build_identity().words[0];
+    bool differs = cmg_list_of(tensor) == CMG_LIST_TOUCHES &&
+                   both->header->build != cmg_build_identity().words[0];
     return (!both->stored->time || same_bytes(both, CMG_TIME, row)) &&
-           (both->header->sparse ? sparse_is_close : dense_is_close)(both, row, &differs) && differs;
+           (both->header->sparse ? sparse_is_close : dense_is_close)(both, row, &differs) &&
+           differs;
 }
 
 /* Names that the file lacks get new ids, and so show as differences. */
-static bool label_afresh(const cmg_label_file *file, cmg_dataset *dataset, int64_t start, size_t rows,
-                         cmg_block *block, cmg_error *error) {
+static bool label_afresh(const cmg_label_file *file, cmg_dataset *dataset, int64_t start,
+                         size_t rows, cmg_block *block, cmg_error *error) {
     cmg_names names = {0};
     cmg_translator translator = {0};
     cmg_labeller *labeller = cmg_labeller_new(dataset, error);
     bool ok = labeller != NULL;
     while (ok && block->rows.rows < rows)
-        ok = cmg_label_into(labeller, start + (int64_t)block->rows.rows, rows - block->rows.rows, block, error);
+        ok = cmg_label_into(labeller, start + (int64_t)block->rows.rows, rows - block->rows.rows,
+                            block, error);
     ok = ok && (!cmg_has_lists(block->header) ||
-                (cmg_names_of_file(file, &names, error) && cmg_translate_into(&translator, &block->names, &names, error) &&
+                (cmg_names_of_file(file, &names, error) &&
+                 cmg_translate_into(&translator, &block->names, &names, error) &&
                  cmg_block_renumber(block, &translator, error)));
     cmg_labeller_free(labeller);
     cmg_translator_free(&translator);
@@ -123,8 +134,9 @@ bool cmg_recompute(const cmg_label_file *file, int64_t episode, const cmg_origin
     cmg_block block = {.header = &header};
     comparing both = {file, &header, stored, &block.rows};
     comparison->wrong_row = -1;
-    bool ok = label_afresh(file, origin->dataset, cmg_row_in_episode(&header, episode, stored->first),
-                           stored->rows, &block, error);
+    bool ok =
+        label_afresh(file, origin->dataset, cmg_row_in_episode(&header, episode, stored->first),
+                     stored->rows, &block, error);
     for (size_t row = 0; ok && row < stored->rows && comparison->wrong_row < 0; row++) {
         cmg_tensor tensor = find_difference(&both, row);
         if (tensor != CMG_TENSOR_COUNT && is_rounding(&both, row, tensor)) {

@@ -43,27 +43,32 @@ static const char *fault_of_band(const cmg_row_checker *work, size_t row) {
     const cmg_stored_rows *block = &work->block;
     const uint8_t *band = block->band + row * work->templates;
     const char *fault = block->gap ? fault_of_gaps(work, row) : NULL;
-    if (!fault && cmg_checksum(band, work->templates) != work->formation_hash[block->formation[row]])
+    if (!fault &&
+        cmg_checksum(band, work->templates) != work->formation_hash[block->formation[row]])
         return "band disagrees with formation and formation_band";
     for (size_t id = 0; (block->contact || block->touch_pair) && id < work->templates; id++) {
         int32_t pair = work->header->template_pair[id];
         work->pair_in_band[pair] |= band[id];
-        work->pair_too_deep[pair] |= block->gap && block->gap[row * work->templates + id] < work->band_low;
+        work->pair_too_deep[pair] |=
+            block->gap && block->gap[row * work->templates + id] < work->band_low;
     }
     return fault;
 }
 
 /* A pair has a contact when its least gap is in the band. Without gaps, a row that is too deep
  * does not tell in which pair. */
-static const char *fault_of_contact(const cmg_row_checker *work, size_t row, int32_t pair, int32_t contact) {
+static const char *fault_of_contact(const cmg_row_checker *work, size_t row, int32_t pair,
+                                    int32_t contact) {
     const cmg_stored_rows *block = &work->block;
     bool expected = work->pair_in_band[pair] && !work->pair_too_deep[pair];
-    if (contact == -1 && (!expected || (block->status[row] == CMG_ROW_TOO_DEEP && !block->gap && !block->near_gap)))
+    if (contact == -1 &&
+        (!expected || (block->status[row] == CMG_ROW_TOO_DEEP && !block->gap && !block->near_gap)))
         return NULL;
     if (contact == -1 || !expected)
         return "contact disagrees with band";
     work->tally[work->formations + (size_t)contact]++;
-    return work->file->tables.contact_pair[contact] == pair ? NULL : "contact disagrees with contact_pair";
+    return work->file->tables.contact_pair[contact] == pair ? NULL
+                                                            : "contact disagrees with contact_pair";
 }
 
 static const char *fault_of_near_gap(const cmg_row_checker *work, int32_t pair, float gap) {
@@ -80,7 +85,8 @@ static const char *fault_of_near_pairs(const cmg_row_checker *work, size_t row) 
     const int64_t *members = work->members.offset + block->formation[row];
     int64_t unlisted = 0;
     for (int64_t at = members[0]; at < members[1]; at++) {
-        uint8_t *in_band = &work->pair_in_band[work->header->template_pair[work->members.templates[at]]];
+        uint8_t *in_band =
+            &work->pair_in_band[work->header->template_pair[work->members.templates[at]]];
         unlisted += !*in_band;
         *in_band = true;
     }
@@ -104,7 +110,8 @@ static const char *fault_of_near_pairs(const cmg_row_checker *work, size_t row) 
 static const char *fault_of_candidates(const cmg_row_checker *work, size_t row) {
     const cmg_stored_rows *block = &work->block;
     int64_t shapes = (int64_t)work->header->shape.count, previous = -1;
-    if (block->candidate_offset[row + 1] - block->candidate_offset[row] != block->candidate_count[row])
+    if (block->candidate_offset[row + 1] - block->candidate_offset[row] !=
+        block->candidate_count[row])
         return "candidate_offset disagrees with candidate_count";
     for (int64_t at = block->candidate_offset[row]; at < block->candidate_offset[row + 1]; at++) {
         const int32_t *pair = block->candidate_pair + 2 * at;
@@ -123,7 +130,8 @@ static const char *fault_of_touches(const cmg_row_checker *work, size_t row) {
         int32_t pair = block->touch_pair[at];
         const float *normal = block->touch_normal + 3 * at;
         for (int side = 0; side < 2; side++)
-            if (header->shape_body[block->touch_shape[2 * at + side]] != header->pair_body[2 * pair + side])
+            if (header->shape_body[block->touch_shape[2 * at + side]] !=
+                header->pair_body[2 * pair + side])
                 return "touch_shape disagrees with touch_pair";
         if (!(block->touch_gap[at] >= work->band_low && block->touch_gap[at] < work->band_high))
             return "touch_gap is outside the band";
@@ -152,7 +160,8 @@ const char *cmg_fault_of_row(const cmg_row_checker *work, size_t row) {
     memset(work->pair_too_deep, 0, work->pairs);
     const char *fault = (work->header->sparse ? fault_of_near_pairs : fault_of_band)(work, row);
     for (size_t pair = 0; !fault && block->contact && pair < work->pairs; pair++)
-        fault = fault_of_contact(work, row, (int32_t)pair, block->contact[row * work->pairs + pair]);
+        fault =
+            fault_of_contact(work, row, (int32_t)pair, block->contact[row * work->pairs + pair]);
     if (!fault && block->candidate_pair)
         fault = fault_of_candidates(work, row);
     return !fault && block->touch_pair ? fault_of_touches(work, row) : fault;

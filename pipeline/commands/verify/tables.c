@@ -66,5 +66,6 @@ static bool check_marks(const cmg_label_file *file, cmg_error *error) {
 }
 
 bool cmg_verify_tables(const cmg_label_file *file, cmg_error *error) {
-    return cmg_label_file_check_tables(file, error) && check_names(file, error) && check_contacts(file, error) && check_marks(file, error);
+    return cmg_label_file_check_tables(file, error) && check_names(file, error) &&
+           check_contacts(file, error) && check_marks(file, error);
 }

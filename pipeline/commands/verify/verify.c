@@ -88,8 +88,10 @@ static bool print_result(const cmg_label_file *file, const cmg_recomputed *sampl
     bool has_gaps = header->has[CMG_GAP] || header->has[CMG_NEAR_GAP];
     cmg_fact(&facts, "agreement", "%s%s, status, formation%s%s%s and the tables, in %s",
              has_gaps ? "gap, " : "", header->sparse ? "near pairs" : "band",
-             cmg_has_contacts(header) ? ", contact" : "", header->has[CMG_CANDIDATE_PAIR] ? ", candidates" : "",
-             header->has[CMG_TOUCH_PAIR] ? ", touches" : "", cmg_counted(header->row_count, "row").text);
+             cmg_has_contacts(header) ? ", contact" : "",
+             header->has[CMG_CANDIDATE_PAIR] ? ", candidates" : "",
+             header->has[CMG_TOUCH_PAIR] ? ", touches" : "",
+             cmg_counted(header->row_count, "row").text);
     add_sample(&facts, sample);
     return cmg_table_finish(&facts, true, error);
 }
