@@ -63,26 +63,31 @@ static const char *body_name(const cmg_names *names, int32_t body) {
     return cmg_name_word(names, *cmg_name_key(names, CMG_KIND_BODY, body));
 }
 
+static bool end_text(cmg_bytes *text, cmg_error *error) {
+    return cmg_bytes_add(text, "", 1, error);
+}
+
 /* Appends a name's full text, and after its NUL what tells it from another with that text: since
  * names may hold ':' and '-', two can be spelt alike. */
 static bool spell(const cmg_names *names, cmg_kind kind, int32_t id, cmg_bytes *text,
                   cmg_error *error) {
     const int32_t *key = cmg_name_key(names, kind, id);
     if (kind == CMG_KIND_BODY)
-        return cmg_bytes_print(text, error, "%s%c%c", body_name(names, id), 0, 0);
+        return cmg_bytes_print(text, error, "%s", body_name(names, id)) && end_text(text, error);
     if (kind == CMG_KIND_TEMPLATE) {
         const int32_t *bodies = cmg_name_key(names, CMG_KIND_PAIR, key[0]);
         const char *a = body_name(names, bodies[0]), *b = body_name(names, bodies[1]);
         const char *feature = cmg_name_word(names, key[1]);
-        return cmg_bytes_print(text, error, "%s:%s-%s:%s%c%zu %zu %zu%c", a, feature, b,
-                               cmg_name_word(names, key[2]), 0, strlen(a), strlen(feature),
-                               strlen(b), 0);
+        return cmg_bytes_print(text, error, "%s:%s-%s:%s", a, feature, b,
+                               cmg_name_word(names, key[2])) &&
+               end_text(text, error) &&
+               cmg_bytes_print(text, error, "%zu %zu %zu", strlen(a), strlen(feature), strlen(b));
     }
     const char *a = body_name(names, key[0]);
     bool pair = kind == CMG_KIND_PAIR;
-    return cmg_bytes_print(text, error, "%s%c%s%c%zu%c", a, pair ? '-' : ':',
-                           pair ? body_name(names, key[1]) : cmg_name_word(names, key[1]), 0,
-                           strlen(a), 0);
+    return cmg_bytes_print(text, error, "%s%c%s", a, pair ? '-' : ':',
+                           pair ? body_name(names, key[1]) : cmg_name_word(names, key[1])) &&
+           end_text(text, error) && cmg_bytes_print(text, error, "%zu", strlen(a));
 }
 
 typedef struct {
@@ -105,7 +110,7 @@ static bool sort_kind(cmg_translator *sorter, cmg_kind kind, cmg_strings *list, 
     bool ok = items != NULL;
     for (size_t id = 0; ok && id < count; id++) {
         items[id] = (spelling){texts.size, (int32_t)id};
-        ok = spell(sorter->from, kind, (int32_t)id, &texts, error);
+        ok = spell(sorter->from, kind, (int32_t)id, &texts, error) && end_text(&texts, error);
     }
     if (ok)
         qsort_r(items, count, sizeof *items, by_text, texts.data);
