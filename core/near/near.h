@@ -9,7 +9,7 @@ enum {
     CMG_NEAR_PAIRS = 1,            /* pairs, without which only the band is searched */
     CMG_NEAR_CONTACTS = 2,         /* the pairs' contact codes */
     CMG_NEAR_TEMPLATES = 4,        /* templates */
-    CMG_NEAR_SHAPES = 8,           /* shapes and shape_gaps */
+    CMG_NEAR_SHAPES = 8,           /* shapes, shape_gaps and shape_normals */
     CMG_NEAR_CANDIDATE_COUNT = 16, /* candidate_count */
     CMG_NEAR_CANDIDATES = 32       /* candidate_count and candidates */
 };
@@ -41,6 +41,7 @@ typedef struct {
      */
     cmg_shape_pair *shapes;
     float *shape_gaps;
+    float (*shape_normals)[3];  /* along which A parts from B; zero unless a search found it */
     cmg_shape_pair *candidates; /* as from cmg_list_candidates */
 } cmg_near;
 

@@ -32,6 +32,7 @@ void cmg_records_free(cmg_records *records) {
     free(records->lists.templates);
     free(records->lists.shapes);
     free(records->lists.shape_gaps);
+    free(records->lists.shape_normals);
     free(records->lists.candidates);
 }
 
@@ -75,15 +76,19 @@ static void sort_places(cmg_record_place *places, size_t count, cmg_record_place
             right < count && places[right].key < spare[left].key ? places[right++] : spare[left++];
 }
 
-/* Leaves the records of a kind, in order, in `places`. */
+/* Leaves the records of a kind that have lanes, in order, in `places`. */
 static bool order_records(cmg_records *records, cmg_record_kind kind, cmg_error *error) {
     const cmg_record_list *list = &records->of[kind];
     if (!cmg_reserve(&records->places, &records->place_capacity, 2 * list->count + 1,
                      sizeof *records->places, error))
         return false;
-    for (size_t i = 0; i < list->count; i++)
-        records->places[i] = (cmg_record_place){list->items[i].key, &list->items[i]};
-    sort_places(records->places, list->count, records->places + list->count);
+    size_t count = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        records->places[count] = (cmg_record_place){list->items[i].key, &list->items[i]};
+        count += list->items[i].lanes != 0;
+    }
+    sort_places(records->places, count, records->places + count);
+    records->place_count = count;
     return true;
 }
 
@@ -161,9 +166,12 @@ static bool list_templates(cmg_records *records, tile_rows tile, cmg_error *erro
 
 static bool list_shapes(cmg_records *records, tile_rows tile, cmg_error *error) {
     cmg_near *lists = &records->lists;
-    size_t count = records->of[CMG_SHAPE_RECORDS].count;
+    if (!order_records(records, CMG_SHAPE_RECORDS, error))
+        return false;
+    size_t count = records->place_count;
     size_t most = lists->shape_total + (size_t)tile.count * count + 1;
-    if (!order_records(records, CMG_SHAPE_RECORDS, error) ||
+    if (!cmg_reserve(&lists->shape_normals, &records->normal_capacity, most,
+                     sizeof *lists->shape_normals, error) ||
         !cmg_reserve(&lists->shapes, &records->shape_capacity, most, sizeof *lists->shapes,
                      error) ||
         !cmg_reserve(&lists->shape_gaps, &records->gap_capacity, most, sizeof(float), error))
@@ -175,6 +183,8 @@ static bool list_shapes(cmg_records *records, tile_rows tile, cmg_error *error) 
             const cmg_record *found = records->places[i].record;
             lists->shapes[next] = (cmg_shape_pair){found->parts[0], found->parts[1]};
             lists->shape_gaps[next] = found->gap[lane];
+            for (int k = 0; k < 3; k++)
+                lists->shape_normals[next][k] = found->has_normal ? found[1 + k].gap[lane] : 0;
             next += found->lanes >> lane & 1;
         }
         lists->shape_count[tile.first + (size_t)lane] = (int32_t)(next - lists->shape_total);

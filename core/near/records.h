@@ -10,7 +10,7 @@ typedef enum {
     CMG_PAIR_RECORDS,      /* gap */
     CMG_CONTACT_RECORDS,   /* value, one for each pair's record */
     CMG_TEMPLATE_RECORDS,  /* parts are features; one template may have several */
-    CMG_SHAPE_RECORDS,     /* gap; parts are shapes */
+    CMG_SHAPE_RECORDS,     /* gap; parts are shapes. Three with no lanes may follow: its normal */
     CMG_COUNT_RECORDS,     /* value: a pair's candidates */
     CMG_CANDIDATE_RECORDS, /* parts are shapes */
     CMG_RECORD_KINDS
@@ -21,7 +21,11 @@ typedef struct {
     uint64_t key; /* rises as the entries of a row do */
     cmg_body_pair bodies;
     int32_t parts[2];
-    uint32_t lanes, too_deep;
+    uint32_t lanes;
+    union {
+        uint32_t too_deep;
+        bool has_normal; /* of shapes */
+    };
     union {
         float gap[CMG_MAX_LANES];
         int32_t value[CMG_MAX_LANES];
@@ -42,12 +46,12 @@ typedef struct {
 typedef struct {
     cmg_record_list of[CMG_RECORD_KINDS];
     cmg_record_place *places;
-    size_t place_capacity;
+    size_t place_count, place_capacity;
 
     cmg_near lists;
     size_t rows; /* in the lists so far */
     size_t status_capacity, count_capacity, pair_capacity, template_capacity, shape_capacity,
-        gap_capacity, candidate_capacity;
+        gap_capacity, normal_capacity, candidate_capacity;
 } cmg_records;
 
 /* Empties it, and makes room for the counts of so many rows. */

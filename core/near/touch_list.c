@@ -67,7 +67,9 @@ bool cmg_list_touches(const cmg_catalog *catalog, const cmg_poses *poses, size_t
                                        .shapes = near.shapes,
                                        .time = timing->time ? timing->time + start : NULL,
                                        .rate = timing->rate,
-                                       .slip_limit = timing->slip_limit},
+                                       .slip_limit = timing->slip_limit,
+                                       .gaps = near.shape_gaps,
+                                       .normals = near.shape_normals},
                      &near, start, row - start, end - start, list, error);
     }
     cmg_near_scratch_free(scratch);

@@ -4,6 +4,11 @@
 
 #include "core/convex/vector.h"
 
+enum { RING_ROOM = 3 * CMG_OUTLINE_CORNERS };
+
+/* As a share of the slack, the distance below which two corners count as level with each other. */
+#define SLACK_SHARE 1e-5
+
 static cmg_point from_to(cmg_point from, cmg_point to) {
     return (cmg_point){to.x - from.x, to.y - from.y};
 }
@@ -77,66 +82,138 @@ void cmg_wrap_outline(cmg_outline *outline, double slack) {
     } while (outline->count > CMG_OUTLINE_CORNERS);
 }
 
-/* Keeps what lies to the left of a line, or within `slack` of it. False if that is everything. */
-static bool cut_by_line(const cmg_outline *subject, cmg_point start, cmg_point way, double slack,
-                        cmg_outline *result) {
-    double inside[CMG_OUTLINE_ROOM], least = INFINITY;
-    slack *= sqrt(along(way, way));
-    for (int i = 0; i < subject->count; i++) {
-        inside[i] = leftward(way, from_to(start, subject->corners[i])) + slack;
-        least = lesser(least, inside[i]);
+/* A figure while it is being cut: corners in a ring, of which each cut takes a run and adds two. */
+typedef struct {
+    cmg_point corners[RING_ROOM];
+    int16_t next[RING_ROOM], previous[RING_ROOM];
+    int used, count;
+    int outermost; /* for the last line */
+} ring;
+
+/* What is kept lies to its left, or within the slack of it. */
+typedef struct {
+    cmg_point way;
+    double offset;
+} line;
+
+static double inside(line cut, cmg_point point) {
+    return leftward(cut.way, point) - cut.offset;
+}
+
+static void link(ring *figure, int from, int to) {
+    figure->next[from] = (int16_t)to;
+    figure->previous[to] = (int16_t)from;
+}
+
+/* Adds the point where the line crosses the way from a corner that stays to one that goes. */
+static int add_crossing(ring *figure, line cut, int stays, int goes) {
+    cmg_point from = figure->corners[stays], to = figure->corners[goes];
+    double within = inside(cut, from);
+    figure->corners[figure->used] =
+        step_along(from, from_to(from, to), within / (within - inside(cut, to)));
+    figure->count++;
+    return figure->used++;
+}
+
+/* Lines come anticlockwise, so the outermost corner only ever moves on. */
+static double find_outermost(ring *figure, line cut, double rounding) {
+    int corner = figure->outermost;
+    double least = inside(cut, figure->corners[corner]);
+    for (int steps = 1; steps < figure->count; steps++) {
+        double following = inside(cut, figure->corners[figure->next[corner]]);
+        if (following > least + rounding)
+            break;
+        corner = figure->next[corner];
+        least = following;
     }
-    if (least >= 0)
-        return false;
-    result->count = 0;
-    for (int i = 0; i < subject->count && result->count + 2 <= CMG_OUTLINE_ROOM; i++) {
-        int next = i + 1 < subject->count ? i + 1 : 0;
-        cmg_point corner = subject->corners[i];
-        if (inside[i] >= 0)
-            result->corners[result->count++] = corner;
-        /* A segment has one side, not two. */
-        if ((inside[i] >= 0) != (inside[next] >= 0) && (subject->count > 2 || i == 0))
-            result->corners[result->count++] =
-                step_along(corner, from_to(corner, subject->corners[next]),
-                           inside[i] / (inside[i] - inside[next]));
+    figure->outermost = corner;
+    return least;
+}
+
+/* Cuts off the run around the outermost corner. False if nothing is left. */
+static bool cut_off(ring *figure, line cut) {
+    int first = figure->outermost, last = first;
+    for (figure->count--; inside(cut, figure->corners[figure->next[last]]) < 0; figure->count--) {
+        if (figure->count == 0)
+            return false;
+        last = figure->next[last];
     }
+    for (; inside(cut, figure->corners[figure->previous[first]]) < 0; figure->count--)
+        first = figure->previous[first];
+    int before = figure->previous[first], after = figure->next[last];
+    int entry = add_crossing(figure, cut, before, first);
+    figure->outermost = add_crossing(figure, cut, after, last);
+    link(figure, before, entry);
+    link(figure, entry, figure->outermost);
+    link(figure, figure->outermost, after);
     return true;
+}
+
+/* A segment has four sides, with one across each end. */
+static line side_of(const cmg_outline *outline, int i, double slack) {
+    bool is_end = outline->count == 2 && i % 2;
+    int from = outline->count == 2 ? (i + 1) / 2 % 2 : i;
+    cmg_point start = outline->corners[from];
+    cmg_point way = from_to(start, outline->corners[from + 1 < outline->count ? from + 1 : 0]);
+    if (is_end)
+        way = (cmg_point){way.y, -way.x};
+    return (line){way, leftward(way, start) - slack * sqrt(along(way, way))};
+}
+
+static void start_ring(const cmg_outline *subject, line first, ring *figure) {
+    figure->used = figure->count = subject->count;
+    figure->outermost = 0;
+    double least = INFINITY;
+    for (int i = 0; i < subject->count; i++) {
+        double within = inside(first, subject->corners[i]);
+        figure->outermost = within < least ? i : figure->outermost;
+        least = lesser(within, least);
+        figure->corners[i] = subject->corners[i];
+        figure->next[i] = (int16_t)(i + 1);
+        figure->previous[i] = (int16_t)(i - 1);
+    }
+    link(figure, subject->count - 1, 0);
 }
 
 void cmg_cut_outline(const cmg_outline *subject, const cmg_outline *other, double slack,
                      cmg_outline *result) {
-    cmg_outline spare;
-    const cmg_outline *left = subject;
-    /* A segment is closed by a line across each end. */
-    for (int i = 0; i < (other->count == 2 ? 4 : other->count); i++) {
-        cmg_point start = other->corners[i % other->count];
-        cmg_point way = from_to(start, other->corners[(i + 1) % other->count]);
-        if (i >= other->count)
-            way = (cmg_point){way.y, -way.x};
-        cmg_outline *target = left == result ? &spare : result;
-        if (cut_by_line(left, start, way, slack, target))
-            left = target;
+    ring figure;
+    start_ring(subject, side_of(other, 0, slack), &figure);
+    result->count = 0;
+    for (int i = 0, sides = other->count == 2 ? 4 : other->count; i < sides; i++) {
+        line cut = side_of(other, i, slack);
+        double rounding = SLACK_SHARE * slack * (fabs(cut.way.x) + fabs(cut.way.y));
+        if (find_outermost(&figure, cut, rounding) < 0 && !cut_off(&figure, cut))
+            return;
     }
-    result->count = left->count;
-    memmove(result->corners, left->corners, (size_t)left->count * sizeof *left->corners);
+    result->count = figure.count;
+    for (int i = 0, corner = figure.outermost; i < figure.count; i++) {
+        result->corners[i] = figure.corners[corner];
+        corner = figure.next[corner];
+    }
 }
 
 cmg_point cmg_outline_middle(const cmg_outline *outline, double slack, double *area,
                              double *length) {
     cmg_point first = outline->corners[0], moment = {0, 0};
-    double doubled = 0;
+    double doubled = 0, reach = 0;
+    cmg_point a = from_to(first, outline->corners[outline->count > 1]);
     for (int i = 2; i < outline->count; i++) {
-        cmg_point a = from_to(first, outline->corners[i - 1]);
         cmg_point b = from_to(first, outline->corners[i]);
         doubled += leftward(a, b);
         moment = step_along(moment, (cmg_point){a.x + b.x, a.y + b.y}, leftward(a, b));
+        reach = greater(reach, along(a, a));
+        a = b;
+    }
+    *area = *length = 0;
+    if (doubled > 0 && doubled * doubled > 4 * slack * slack * greater(reach, along(a, a))) {
+        *area = doubled / 2;
+        return step_along(first, moment, 1 / (3 * doubled));
     }
     cmg_point end = outline->corners[farthest_from(outline, first)];
     cmg_point way = from_to(end, outline->corners[farthest_from(outline, end)]);
-    bool thin = !(doubled > 0) || doubled * doubled <= 4 * slack * slack * along(way, way);
-    *area = thin ? 0 : doubled / 2;
-    *length = thin ? sqrt(along(way, way)) : 0;
-    return thin ? step_along(end, way, 0.5) : step_along(first, moment, 1 / (3 * doubled));
+    *length = sqrt(along(way, way));
+    return step_along(end, way, 0.5);
 }
 
 cmg_point cmg_nearest_on_outline(const cmg_outline *outline, cmg_point point) {

@@ -21,7 +21,8 @@ typedef struct {
 /* Turns any points into the outline around them. Corners within `slack` of a side are left out. */
 void cmg_wrap_outline(cmg_outline *outline, double slack);
 
-/* The part of `subject` within `slack` of `other`, which is no point. It may be empty. */
+/* The part of `subject` within `slack` of `other`, which is no point. It may be empty. Each has at
+ * most CMG_OUTLINE_CORNERS, and the time goes with their sum. */
 void cmg_cut_outline(const cmg_outline *subject, const cmg_outline *other, double slack,
                      cmg_outline *result);
 

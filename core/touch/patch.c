@@ -2,8 +2,6 @@
  * share, seen along the normal. */
 #include "core/touch/patch.h"
 
-#include "core/touch/outline.h"
-
 /* As fractions of the size: lengths that are only rounding, and how far apart two outlines that
  * should meet may lie for it. */
 #define ROUNDING 1e-10
@@ -20,7 +18,7 @@ typedef struct {
     vec3 across[2], toward;
     cmg_point centre;
     double flat, span; /* a part is flat if it rises by `flat` over at most `span` */
-    double rounding;
+    cmg_facets *facets;
 } view;
 
 typedef struct {
@@ -86,18 +84,19 @@ static void face_cylinder(const view *side, facing_part *part) {
 }
 
 static void face_hull(const view *side, cmg_outline *outline) {
-    const cmg_hull *hull = side->core->hull;
-    vec3 toward = side->toward;
-    double level = dot(cmg_hull_support(hull, toward), toward) - side->flat;
-    for (int i = 0; i < hull->count; i++) {
-        if (dot(hull->vertices[i], toward) < level)
-            continue;
-        if (outline->count == CMG_OUTLINE_ROOM)
-            cmg_wrap_outline(outline, side->rounding);
-        add_corner(side, hull->vertices[i], outline);
+    const cmg_facet *facet =
+        cmg_find_facet(side->facets, side->core->hull, side->toward, side->flat);
+    cmg_point origin = seen(side, facet->origin), axes[2];
+    for (int k = 0; k < 2; k++)
+        axes[k] =
+            (cmg_point){dot(side->across[0], facet->axes[k]), dot(side->across[1], facet->axes[k])};
+    bool mirrored = axes[0].x * axes[1].y < axes[0].y * axes[1].x;
+    int count = outline->count = facet->outline.count;
+    for (int i = 0; i < count; i++) {
+        cmg_point own = facet->outline.corners[mirrored ? count - 1 - i : i];
+        outline->corners[i] = (cmg_point){origin.x + axes[0].x * own.x + axes[1].x * own.y,
+                                          origin.y + axes[0].y * own.x + axes[1].y * own.y};
     }
-    if (outline->count > 1)
-        cmg_wrap_outline(outline, side->rounding);
 }
 
 static void find_facing_part(const view *side, facing_part *part) {
@@ -146,8 +145,10 @@ static cmg_point shared_middle(facing_part *a, facing_part *b, double flat, doub
         if (b->disk > 0)
             draw_disk(b, of_a);
     }
-    const cmg_outline *subject = b->outline.count == 2 ? &b->outline : &a->outline;
-    const cmg_outline *other = subject == &a->outline ? &b->outline : &a->outline;
+    bool cuts_b =
+        b->outline.count == 2 || (a->outline.count > 2 && b->outline.count > a->outline.count);
+    const cmg_outline *subject = cuts_b ? &b->outline : &a->outline;
+    const cmg_outline *other = cuts_b ? &a->outline : &b->outline;
     /* Two edges lie along each other for as long as they are within `flat`. */
     double slack = other->count == 2 ? flat : FIRST_SLACK * size;
     cmg_outline shared;
@@ -170,15 +171,42 @@ static view view_of_a(const cmg_cores *cores, const view *b) {
     return a;
 }
 
-cmg_patch cmg_find_patch(const cmg_cores *cores, vec3 normal, double flat) {
+/* The longest way across the smaller core. */
+static double span_of(const cmg_cores *cores) {
+    return 2 * sqrt(lesser(dot(cores->a.half, cores->a.half), dot(cores->b.half, cores->b.half)));
+}
+
+bool cmg_lies_within_face(const cmg_cores *cores, double flat, cmg_separation *least,
+                          vec3 *middle) {
+    const vec3 *axes = cores->axes;
+    vec3 half = cores->b.half;
+    vec3 room = minus(absolute(cores->centre), plus(cmg_reach_of_a(cores), half));
+    int up = greatest_axis(room);
+    double sign = copysign(1, cores->centre.at[up]), depth = greater(-room.at[up], 0);
+    view a = {.core = &cores->a,
+              .toward = times(vec(axes[0].at[up], axes[1].at[up], axes[2].at[up]), -sign),
+              .flat = flat,
+              .span = span_of(cores)};
+    vec3 local, spans[2], reach = {{0}};
+    for (int count = find_flat_axes(&a, &local, spans); count > 0; count--)
+        reach = plus(reach, absolute(from_axes(axes, spans[count - 1])));
+    *middle = plus(cores->centre, from_axes(axes, local));
+    /* A's deepest vertex must be no nearer to any other face. */
+    vec3 margin = minus(half, plus(absolute(*middle), reach));
+    margin.at[up] = half.at[up];
+    middle->at[up] = sign * half.at[up];
+    *least = (cmg_separation){room.at[up], along_axis(up, sign), false};
+    return lesser(margin.at[0], lesser(margin.at[1], margin.at[2])) >= depth;
+}
+
+cmg_patch cmg_find_patch(const cmg_cores *cores, vec3 normal, double flat, cmg_facets *facets) {
     vec3 across = unit(square_to(normal));
-    double squared = lesser(dot(cores->a.half, cores->a.half), dot(cores->b.half, cores->b.half));
     view b = {.core = &cores->b,
               .across = {across, cross(normal, across)},
               .toward = normal,
               .flat = flat,
-              .span = 2 * sqrt(squared),
-              .rounding = ROUNDING * cores->size};
+              .span = span_of(cores),
+              .facets = facets};
     view a = view_of_a(cores, &b);
     facing_part parts[2];
     find_facing_part(&a, &parts[0]);
@@ -190,17 +218,18 @@ cmg_patch cmg_find_patch(const cmg_cores *cores, vec3 normal, double flat) {
     return patch;
 }
 
-cmg_patch cmg_find_patch_on_plane(const cmg_cores *cores, double flat) {
+cmg_patch cmg_find_patch_on_plane(const cmg_cores *cores, double flat, cmg_facets *facets) {
     view plane = {.across = {vec(1, 0, 0), vec(0, 1, 0)},
                   .toward = vec(0, 0, 1),
                   .flat = flat,
                   .span = INFINITY,
-                  .rounding = ROUNDING * norm(cores->a.half)};
+                  .facets = facets};
     view a = view_of_a(cores, &plane);
     facing_part part;
     find_facing_part(&a, &part);
     cmg_patch patch;
-    cmg_point middle = cmg_outline_middle(&part.outline, a.rounding, &patch.area, &patch.length);
+    cmg_point middle = cmg_outline_middle(&part.outline, ROUNDING * norm(cores->a.half),
+                                          &patch.area, &patch.length);
     patch.middle = vec(middle.x, middle.y, 0);
     return patch;
 }

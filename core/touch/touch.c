@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#include "core/convex/placed.h"
 #include "core/touch/spot.h"
 #include "core/touch/twist.h"
 
@@ -41,6 +40,8 @@ typedef struct {
     size_t row, neighbour;
     double seconds;     /* between the two; 0 with no valid neighbour */
     size_t first_touch; /* of this row, in `out` */
+    size_t first_pair;  /* of this row, in `rows` */
+    cmg_facets *facets;
     pair_list next;     /* if the neighbour is the next row */
     pair_list previous; /* if its touches are in `out` */
 } row_work;
@@ -48,13 +49,13 @@ typedef struct {
 /* What the touches of two bodies share in a row. */
 typedef struct {
     int a, b;
-    bool repeats,
-        stays;         /* both keep every bit of their poses: from the last row; to the neighbour */
-    bool placed;       /* the rest is set */
-    cmg_frame world;   /* B's */
-    cmg_pose relative; /* A's */
+    /* Whether both keep every bit of their poses from the last row, and to the neighbour. */
+    bool repeats, stays;
+    bool placed;        /* the rest is set */
+    cmg_place world;    /* B's */
+    cmg_place relative; /* A's */
     cmg_twist twist;
-    cmg_placed_shape shapes[2]; /* the last of each */
+    cmg_touching_shape shapes[2]; /* the last of each */
 } body_pair;
 
 static bool keeps_pose(const row_work *work, int body, size_t other_row) {
@@ -82,41 +83,77 @@ static void begin_pair(const row_work *work, int a, int b, body_pair *bodies) {
     bodies->placed = false;
 }
 
+/* Of a valid row. The quaternion is not normalised. */
+static inline cmg_pose recorded_pose(const row_work *work, int body, size_t row) {
+    const cmg_poses *poses = work->rows->poses;
+    int column = cmg_pose_column(work->catalog, poses, body);
+    if (column < 0)
+        return work->catalog->scene->bodies[body].pose;
+    size_t start = row * poses->row_length + (size_t)column;
+    if (poses->type == CMG_FLOAT32) {
+        const float *at = (const float *)poses->values + start;
+        return (cmg_pose){{at[0], at[1], at[2]}, {at[3], at[4], at[5], at[6]}};
+    }
+    const double *at = (const double *)poses->values + start;
+    return (cmg_pose){{at[0], at[1], at[2]}, {at[3], at[4], at[5], at[6]}};
+}
+
+/* For a quaternion of any norm. */
+static inline cmg_place place_of(const cmg_pose *pose) {
+    const double *q = pose->quaternion;
+    double w = q[0], x = q[1], y = q[2], z = q[3], scale = 2 / ((w * w + x * x) + (y * y + z * z));
+    return (cmg_place){
+        vec_from(pose->position),
+        {vec(1 - (y * y + z * z) * scale, (x * y + w * z) * scale, (x * z - w * y) * scale),
+         vec((x * y - w * z) * scale, 1 - (x * x + z * z) * scale, (y * z + w * x) * scale),
+         vec((x * z + w * y) * scale, (y * z - w * x) * scale, 1 - (x * x + y * y) * scale)}};
+}
+
 /* A's pose in B's frame, in a valid row. */
-static cmg_pose relative_pose(const row_work *work, const body_pair *bodies, size_t row,
-                              cmg_pose *of_b) {
-    cmg_pose of_a;
-    cmg_row_pose(work->catalog, work->rows->poses, row, bodies->a, &of_a);
-    cmg_row_pose(work->catalog, work->rows->poses, row, bodies->b, of_b);
-    const double *q = of_b->quaternion;
-    for (int k = 0; k < 3; k++)
-        of_a.position[k] -= of_b->position[k];
-    return cmg_compose_poses(&(cmg_pose){.quaternion = {q[0], -q[1], -q[2], -q[3]}}, &of_a);
+static inline cmg_pose relative_pose(const row_work *work, const body_pair *bodies, size_t row,
+                                     cmg_place *world) {
+    cmg_pose a = recorded_pose(work, bodies->a, row), b = recorded_pose(work, bodies->b, row);
+    *world = place_of(&b);
+    vec3 at = onto_axes(world->axes, minus(vec_from(a.position), world->origin));
+    vec3 of_a = vec_from(a.quaternion + 1), of_b = vec_from(b.quaternion + 1);
+    double w = a.quaternion[0] * b.quaternion[0] + dot(of_a, of_b);
+    vec3 v =
+        plus(minus(times(of_a, b.quaternion[0]), times(of_b, a.quaternion[0])), cross(of_a, of_b));
+    double scale = 1 / sqrt(w * w + dot(v, v));
+    return (cmg_pose){{at.at[0], at.at[1], at.at[2]},
+                      {w * scale, v.at[0] * scale, v.at[1] * scale, v.at[2] * scale}};
 }
 
 static void place_bodies(const row_work *work, body_pair *bodies) {
-    cmg_pose of_b;
-    bodies->relative = relative_pose(work, bodies, work->row, &of_b);
-    bodies->world = cmg_pose_frame(&of_b);
+    cmg_pose now = relative_pose(work, bodies, work->row, &bodies->world);
+    bodies->relative = place_of(&now);
     bodies->twist = (cmg_twist){0};
     if (work->seconds > 0 && !bodies->stays) {
         /* Toward the row before, this is the twist reversed, which slips and turns as fast. */
-        cmg_pose then = relative_pose(work, bodies, work->neighbour, &of_b);
-        bodies->twist = cmg_twist_between(&bodies->relative, &then, work->seconds);
+        cmg_place later;
+        cmg_pose then = relative_pose(work, bodies, work->neighbour, &later);
+        bodies->twist = cmg_twist_between(&now, &then, work->seconds);
     }
     bodies->shapes[0].shape = bodies->shapes[1].shape = NULL;
     bodies->placed = true;
 }
 
-static const cmg_placed_shape *place_shape(const cmg_catalog *catalog, body_pair *bodies, int side,
-                                           int index) {
-    const cmg_shape *shape = &catalog->scene->shapes[index];
-    if (bodies->shapes[side].shape != shape) {
-        cmg_pose pose = side ? shape->offset : cmg_compose_poses(&bodies->relative, &shape->offset);
-        bodies->shapes[side] =
-            (cmg_placed_shape){shape, catalog->shapes[index].hull, cmg_pose_frame(&pose)};
+static inline const cmg_touching_shape *place_shape(const cmg_catalog *catalog, body_pair *bodies,
+                                                    int side, int index) {
+    cmg_touching_shape *placed = &bodies->shapes[side];
+    if (placed->shape == &catalog->scene->shapes[index])
+        return placed;
+    placed->shape = &catalog->scene->shapes[index];
+    placed->plan = &catalog->plan->shapes[index];
+    const cmg_frame *offset = &placed->plan->offset;
+    const cmg_place *body = &bodies->relative;
+    vec3 origin = vec_from(offset->origin);
+    placed->place.origin = side ? origin : plus(body->origin, from_axes(body->axes, origin));
+    for (int k = 0; k < 3; k++) {
+        vec3 axis = cmg_frame_axis(offset, k);
+        placed->place.axes[k] = side ? axis : from_axes(body->axes, axis);
     }
-    return &bodies->shapes[side];
+    return placed;
 }
 
 static void store_vector(float target[3], vec3 value) {
@@ -129,11 +166,18 @@ static void measure(const row_work *work, body_pair *bodies, cmg_shape_pair pair
     const cmg_touches *out = work->out;
     if (!bodies->placed)
         place_bodies(work, bodies);
+    const cmg_place *world = &bodies->world;
+    cmg_spot_search search = {.limit = catalog->epsilon_on, .facets = work->facets};
+    if (work->rows->normals) {
+        size_t index = work->first_pair + (touch - work->first_touch);
+        const float *known = work->rows->normals[index];
+        search.normal = onto_axes(world->axes, vec(known[0], known[1], known[2]));
+        search.gap = work->rows->gaps[index];
+    }
     cmg_spot spot = cmg_find_spot(place_shape(catalog, bodies, 0, pair.a),
-                                  place_shape(catalog, bodies, 1, pair.b), catalog->epsilon_on);
-    store_vector(out->point[touch], plus(vec_from(bodies->world.origin),
-                                         cmg_out_of_frame(&bodies->world, spot.point)));
-    store_vector(out->normal[touch], cmg_out_of_frame(&bodies->world, spot.normal));
+                                  place_shape(catalog, bodies, 1, pair.b), search);
+    store_vector(out->point[touch], plus(world->origin, from_axes(world->axes, spot.point)));
+    store_vector(out->normal[touch], from_axes(world->axes, spot.normal));
     vec3 turning = bodies->twist.turning, tipping = cross(turning, spot.normal);
     float slip = (float)norm(cross(cmg_velocity_at(&bodies->twist, spot.point), spot.normal));
     bool slides = slip > work->rows->slip_limit || fabs(dot(turning, spot.normal)) >= TURNING;
@@ -186,15 +230,16 @@ static double seconds_between(const cmg_touch_rows *rows, size_t row, size_t nei
 
 void cmg_find_touches(const cmg_catalog *catalog, const cmg_touch_rows *rows, size_t first,
                       size_t end, const cmg_touches *touches) {
-    row_work work = {.catalog = catalog, .rows = rows, .out = touches};
-    size_t start = 0;
+    cmg_facets facets;
+    cmg_forget_facets(&facets);
+    row_work work = {.catalog = catalog, .rows = rows, .out = touches, .facets = &facets};
     for (size_t row = 0; row < first; row++)
-        start += (size_t)rows->pair_count[row];
+        work.first_pair += (size_t)rows->pair_count[row];
     for (work.row = first; work.row < end; work.row++) {
         size_t row = work.row, count = (size_t)rows->pair_count[row];
         pair_list own = {0};
         if (count > 0) {
-            own = (pair_list){rows->shapes + start, (int)count, 0};
+            own = (pair_list){rows->shapes + work.first_pair, (int)count, 0};
             bool has_next = row + 1 < rows->count;
             work.neighbour = has_next ? row + 1 : row - (row > 0);
             work.seconds = seconds_between(rows, row, work.neighbour);
@@ -203,6 +248,6 @@ void cmg_find_touches(const cmg_catalog *catalog, const cmg_touch_rows *rows, si
         }
         work.previous = own;
         work.first_touch += count;
-        start += count;
+        work.first_pair += count;
     }
 }

@@ -20,6 +20,9 @@ typedef struct {
      */
     const double *time;
     double rate, slip_limit;
+    /* Those of the pairs, from cmg_label_near. With them no search is made twice. */
+    const float *gaps;
+    float (*normals)[3];
 } cmg_touch_rows;
 
 /* One entry for each pair of the wanted rows, from the first one's first. */

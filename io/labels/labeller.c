@@ -182,10 +182,11 @@ static bool add_touches(cmg_labeller *labeller, const cmg_near *near, cmg_block 
         if (to->touch_pair[at + i] < 0)
             return false;
     }
-    cmg_touch_rows rows = {&run->poses,  run->before + run->rows + run->after,
-                           near->status, near->shape_count,
-                           near->shapes, run->time,
-                           run->rate,    block->header->slip};
+    cmg_touch_rows rows = {&run->poses,      run->before + run->rows + run->after,
+                           near->status,     near->shape_count,
+                           near->shapes,     run->time,
+                           run->rate,        block->header->slip,
+                           near->shape_gaps, near->shape_normals};
     cmg_touches touches = {(float(*)[3])to->touch_point + at, (float(*)[3])to->touch_normal + at,
                            to->touch_slip + at, to->touch_mode + at};
     cmg_find_touches(run->catalog, &rows, run->before, run->before + run->rows, &touches);

@@ -3,6 +3,7 @@
 #define CMG_TESTS_CORE_SHAPE_PAIR_H
 
 #include "core/convex/cores.h"
+#include "core/near/near.h"
 #include "core/touch/touch.h"
 #include "tests/reference/convex_cases.h"
 #include "tests/support/testing.h"
@@ -134,23 +135,33 @@ typedef struct {
     uint8_t mode[MOST_TOUCH_ROWS];
 } pair_touches;
 
-/* The touches of poses [count, 2] at 100 rows a second, taking the shapes to touch in all. */
+/* The touches of poses [count, 2] at 100 rows a second, in a band so wide that all rows have one.
+ */
 static inline pair_touches touches_of(const convex_specimen pair[2], const cmg_pose offsets[2],
                                       const cmg_pose *poses, size_t count) {
-    static const cmg_shape_pair shapes[MOST_TOUCH_ROWS] = {{0, 1}, {0, 1}, {0, 1}, {0, 1}};
     cmg_options options = cmg_default_options();
-    options.epsilon_on = 10;
+    options.epsilon_on = 100;
     cmg_catalog *catalog = pair_catalog(pair, offsets, &options);
-    cmg_touch_rows rows = {.poses = &(cmg_poses){poses, CMG_FLOAT64, 14, NULL},
+    cmg_error error;
+    cmg_poses values = {poses, CMG_FLOAT64, 14, NULL};
+    cmg_near_scratch *scratch = cmg_near_scratch_new(&error);
+    cmg_near near;
+    assert_non_null(scratch);
+    assert_true(cmg_label_near(catalog, &values, count, CMG_NEAR_SHAPES, scratch, &near, &error));
+    assert_int_equal(near.shape_total, count);
+    cmg_touch_rows rows = {.poses = &values,
                            .count = count,
-                           .status = (uint8_t[MOST_TOUCH_ROWS]){0},
-                           .pair_count = (int32_t[MOST_TOUCH_ROWS]){1, 1, 1, 1},
-                           .shapes = shapes,
+                           .status = near.status,
+                           .pair_count = near.shape_count,
+                           .shapes = near.shapes,
+                           .gaps = near.shape_gaps,
+                           .normals = near.shape_normals,
                            .rate = 100,
                            .slip_limit = CMG_DEFAULT_SLIP};
     pair_touches found = {0};
     cmg_find_touches(catalog, &rows, 0, count,
                      &(cmg_touches){found.point, found.normal, found.slip, found.mode});
+    cmg_near_scratch_free(scratch);
     cmg_catalog_free(catalog);
     return found;
 }

@@ -119,7 +119,9 @@ static episode_touches label_episode(size_t run, const double *time) {
                                shapes,
                                time ? time + start : NULL,
                                20,
-                               CMG_DEFAULT_SLIP};
+                               CMG_DEFAULT_SLIP,
+                               NULL,
+                               NULL};
         cmg_touches out = {all.point + done, all.normal + done, all.slip + done, all.mode + done};
         cmg_find_touches(catalog, &rows, first - start, end - start, &out);
         for (size_t row = first; row < end; row++)

@@ -168,9 +168,8 @@ static void try_likely_pair(pair_search *search, const cmg_catalog_pair *pair) {
            normal[3];
     limit = choose(tile->live, limit, splat(-INFINITY));
     displacement(a, b, normal);
-    bool iterated = a->plan->type >= CMG_CAPSULE || b->plan->type >= CMG_CAPSULE;
-    if (iterated ? CMG_PER_ISA(cmg_convex_pair_normal)(a, b, limit, found, normal)
-                 : CMG_PER_ISA(cmg_shape_gaps)(a, b, limit, found))
+    if (is_convex_pair(a, b) ? CMG_PER_ISA(cmg_convex_pair_normal)(a, b, limit, found, normal)
+                             : CMG_PER_ISA(cmg_shape_gaps)(a, b, limit, found))
         lower_block(block, tile->live, found);
     search->has_sieve = pair->template_count == 1;
     if (search->has_sieve)

@@ -22,8 +22,16 @@ gap_kernel CMG_PER_ISA(cmg_plane_convex); /* also for a capsule, cylinder or ell
 gap_kernel CMG_PER_ISA(cmg_convex_pair);  /* one of those four with any shape but a plane */
 gap_kernel CMG_PER_ISA(cmg_height_field); /* which is A, with any shape but a plane */
 
+/* Whether cmg_convex_pair is their kernel. */
+CMG_INLINE bool is_convex_pair(const shape_lanes *a, const shape_lanes *b) {
+    const unsigned grounds = 1U << CMG_PLANE | 1U << CMG_HEIGHT_FIELD;
+    const unsigned plain = 1U << CMG_SPHERE | 1U << CMG_BOX | 1U << CMG_RECTANGLE;
+    unsigned types = 1U << a->plan->type | 1U << b->plan->type;
+    return !(types & grounds) && (types & ~plain);
+}
+
 /* As cmg_convex_pair. Where it fills the gaps it also gives the world's direction from A to B along
- * which they are measured; that is rough above the limit. */
+ * which they are measured; that is rough above the limit, and zero where it was not proved. */
 bool CMG_PER_ISA(cmg_convex_pair_normal)(const shape_lanes *a, const shape_lanes *b, floats limit,
                                          floats *gaps, floats normal[3]);
 

@@ -83,8 +83,23 @@ static bool note_templates(const pair_search *search, const shape_lanes *a, cons
     return true;
 }
 
+/* `normal` leads from A to B, or is NULL. */
+static bool note_shapes(const pair_search *search, const shape_lanes *a, const shape_lanes *b,
+                        floats gap, const floats *normal, ints lanes) {
+    const shape_lanes *shapes = search->near->tile.shapes;
+    for (int i = 0; i < (normal ? 4 : 1); i++) {
+        cmg_record *record = add_record(search, CMG_SHAPE_RECORDS, (int)(a - shapes),
+                                        (int)(b - shapes), i == 0 ? lanes : splat_int(0));
+        if (!record)
+            return false;
+        record->has_normal = normal != NULL;
+        store_floats(record->gap, i == 0 ? gap : search->swapped ? normal[i - 1] : -normal[i - 1]);
+    }
+    return true;
+}
+
 static bool note_gaps(pair_search *search, const shape_lanes *a, const shape_lanes *b,
-                      const floats *gaps, ints wanted) {
+                      const floats *gaps, const floats *normal, ints wanted) {
     const near_tile *near = search->near;
     const cmg_tile_plan *plan = near->tile.catalog->plan;
     floats gap = gaps[0];
@@ -93,13 +108,9 @@ static bool note_gaps(pair_search *search, const shape_lanes *a, const shape_lan
     gap += 0.0F; /* There is no gap of -0. */
     search->least = choose(wanted, lesser(gap, search->least), search->least);
     ints below = wanted & (gap < plan->band_end), in_band = below & (gap >= plan->band_start);
-    if ((near->wanted & CMG_NEAR_SHAPES) && any_lane(in_band)) {
-        cmg_record *record = add_record(search, CMG_SHAPE_RECORDS, (int)(a - near->tile.shapes),
-                                        (int)(b - near->tile.shapes), in_band);
-        if (!record)
-            return false;
-        store_floats(record->gap, gap);
-    }
+    if ((near->wanted & CMG_NEAR_SHAPES) && any_lane(in_band) &&
+        !note_shapes(search, a, b, gap, normal, in_band))
+        return false;
     return !(near->wanted & CMG_NEAR_TEMPLATES) || !any_lane(below) ||
            note_templates(search, a, b, gaps, below);
 }
@@ -119,10 +130,15 @@ static bool search_leaves(pair_search *search, int32_t leaf_a, int32_t leaf_b) {
     ints wanted = near->tile.live;
     if (!is_plane(a) && !is_plane(b))
         wanted &= bounds_within(&a->bounds, &b->bounds, limit);
-    floats gaps[CMG_FACE_COUNT * CMG_FACE_COUNT];
-    return !any_lane(wanted) ||
-           !CMG_PER_ISA(cmg_shape_gaps)(a, b, choose(wanted, limit, splat(-INFINITY)), gaps) ||
-           note_gaps(search, a, b, gaps, wanted);
+    if (!any_lane(wanted))
+        return true;
+    limit = choose(wanted, limit, splat(-INFINITY));
+    floats gaps[CMG_FACE_COUNT * CMG_FACE_COUNT], normal[3];
+    if (is_convex_pair(a, b))
+        return !CMG_PER_ISA(cmg_convex_pair_normal)(a, b, limit, gaps, normal) ||
+               note_gaps(search, a, b, gaps, normal, wanted);
+    return !CMG_PER_ISA(cmg_shape_gaps)(a, b, limit, gaps) ||
+           note_gaps(search, a, b, gaps, NULL, wanted);
 }
 
 static bool reaches_plane(const near_tile *near, int plane_body, int32_t plane, int body,
