@@ -8,7 +8,7 @@ BENCH=$ROOT/scripts/bench
 WORK=$CMG_BUILD/bench
 PEERS=$(realpath -m "${CMG_PEERS:-$WORK/peers}")
 PACKAGES=(python=3.12 numpy h5py jax=0.10 'jaxlib=0.10=cpu*' coal=3.0 eigen mujoco-python=3.12
-    newton=1.6 'warp-lang=*=cpu*')
+    libpinocchio=3.8 newton=1.6 'warp-lang=*=cpu*')
 
 usage() {
     cat <<'END'
@@ -21,6 +21,8 @@ It fails if they disagree, but not for a missed target. It needs two idle cores 
 
 Sections (default: all):
   replay       five recordings, beside MuJoCo's kinematics and collision from C
+  maniskill    a ManiSkill recording, beside Pinocchio with Coal from C++
+  kinematics   the poses of the Stack model's bodies, beside mj_kinematics
   models       episodes that each have their own model, beside a replay that compiles each
   kitchen      a kitchen's bytes a row, and its memory
   cores        a kitchen on 2 ranks, and 2 threads, beside two unrelated runs
@@ -34,6 +36,7 @@ Sections (default: all):
   broadphase   beside Newton's broad phases
   reading      gzip chunks and short episodes, beside h5py
   analyze      analyze, beside h5py's reading of the same datasets
+  events       events and select, likewise
 
 Environment:
   CMG_BUILD       the build folder (default: build)
@@ -49,19 +52,30 @@ install_peers() {
     conda_environment "$PEERS" "${PACKAGES[@]}"
 }
 
+# build_cpp_driver NAME OPTION... These take a minute, so one that is up to date is kept.
+build_cpp_driver() {
+    local source=$BENCH/$1_driver.cpp library=$WORK/lib$1_driver.so
+    [[ $library -nt $source ]] ||
+        "${CXX:-c++}" -std=c++17 -O3 -DNDEBUG -Wall -Wextra -shared -fPIC \
+            -isystem "$PEERS/include" -isystem "$PEERS/include/eigen3" \
+            -o "$library" "$source" "${@:2}"
+}
+
 build_drivers() {
     local c=("${CC:-cc}" -std=c11 -O2 -Wall -Wextra -D_GNU_SOURCE -I"$ROOT")
     "${c[@]}" -shared -fPIC -o "$WORK/libcmg_driver.so" "$BENCH/cmg_driver.c" \
         "$CMG_BUILD/core/libcmg.a" -lm
     "${c[@]}" -shared -fPIC -isystem "$PEERS/include" -o "$WORK/libreplay_driver.so" \
         "$BENCH/replay_driver.c" "$PEERS/lib/libmujoco.so"
+    "${c[@]}" -shared -fPIC -isystem "$PEERS/include" -o "$WORK/libkinematics_driver.so" \
+        "$BENCH/kinematics_driver.c" "$CMG_BUILD/core/libcmg.a" "$PEERS/lib/libmujoco.so" -lm
     "${c[@]}" -pthread -o "$WORK/plain_io" "$BENCH/plain_io.c"
     "${c[@]}" -o "$WORK/peak_memory" "$BENCH/peak_memory.c"
-    if [[ ! $WORK/libcoal_driver.so -nt $BENCH/coal_driver.cpp ]]; then
-        "${CXX:-c++}" -std=c++17 -O3 -DNDEBUG -Wall -Wextra -shared -fPIC \
-            -isystem "$PEERS/include" -isystem "$PEERS/include/eigen3" \
-            -o "$WORK/libcoal_driver.so" "$BENCH/coal_driver.cpp" "$PEERS/lib/libcoal.so"
-    fi
+    build_cpp_driver coal "$PEERS/lib/libcoal.so"
+    build_cpp_driver pinocchio "$PEERS"/lib/lib{coal,pinocchio_{default,parsers,collision}}.so \
+        -DPINOCCHIO_WITH_HPP_FCL -DPINOCCHIO_WITH_URDFDOM -DPINOCCHIO_ENABLE_TEMPLATE_INSTANTIATION \
+        -DCOAL_{DISABLE_HPP_FCL_WARNINGS,BACKWARD_COMPATIBILITY_WITH_HPP_FCL} \
+        -DBOOST_MPL_LIMIT_{LIST,VECTOR}_SIZE=30
 }
 
 if [[ " $* " == *" --help "* || " $* " == *" -h "* ]]; then

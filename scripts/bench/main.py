@@ -11,9 +11,11 @@ from pathlib import Path
 
 from broadphase import broadphase
 from earlier import earlier
+from events import events
 from kitchen import cores, crowd, kitchen
 from reading import analyze, reading
 from replay import models, replay
+from robots import kinematics, maniskill
 from running import PROGRAM, Bench, BenchmarkError, run
 from scenes import compound, formations
 from step import command, growth, memory
@@ -23,6 +25,8 @@ SECTIONS = {
     section.__name__: section
     for section in (
         replay,
+        maniskill,
+        kinematics,
         models,
         kitchen,
         cores,
@@ -36,9 +40,10 @@ SECTIONS = {
         broadphase,
         reading,
         analyze,
+        events,
     )
 }
-PEERS = ("jax", "coal", "mujoco-python", "newton", "warp-lang", "h5py")
+PEERS = ("jax", "coal", "libpinocchio", "mujoco-python", "newton", "warp-lang", "h5py")
 
 
 def setting() -> str:

@@ -89,7 +89,7 @@ class Pinocchio:
     def __init__(self, handle: ctypes.c_void_p, scene: Any, pairs: Array) -> None:
         self.handle, self.pairs = handle, pairs
         robot = read(STACK_CUBE, f"traj_0/{scene['robots'][0]['base']['dataset']}")
-        require(abs(robot[:, 3] - 1).max() < 1e-7, "the robot's base is not turned")
+        require(abs(robot[:, 4:7]).max() < 1e-7, "the robot's base is not turned")
         self.joints = np.array(np.split(robot[:, 13:], 2, axis=1)[0], np.float64, order="C")
         self.boxes = np.zeros((len(robot), len(scene["bodies"]), 7))
         for index, body in enumerate(scene["bodies"]):
