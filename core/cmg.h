@@ -129,7 +129,7 @@ typedef struct cmg_mechanism cmg_mechanism;
 /* A JSON scene, an MJCF model, a URDF robot or "step". `options` may be NULL. */
 cmg_mechanism *cmg_mechanism_open(const char *path, const cmg_load_options *options,
                                   cmg_error *error);
-/* JSON or MJCF, whose relative paths start from `directory`. */
+/* The text of one, whose relative paths start from `directory`, or from the working one if NULL. */
 cmg_mechanism *cmg_mechanism_parse(const char *text, const char *directory,
                                    const cmg_load_options *options, cmg_error *error);
 void cmg_mechanism_free(cmg_mechanism *mechanism);

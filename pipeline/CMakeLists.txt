@@ -8,4 +8,5 @@ target_link_libraries(cmg_pipeline PUBLIC cmg_io MPI::MPI_C OpenMP::OpenMP_C)
 
 add_executable(cmg-batch main.c)
 target_link_libraries(cmg-batch PRIVATE cmg_pipeline)
+add_dependencies(cmg-batch cmg_shared) # for scripts/cmg_labels
 set_target_properties(cmg-batch PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -5,11 +5,25 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 pkg_check_modules(LIBXML2 REQUIRED IMPORTED_TARGET GLOBAL libxml-2.0)
 pkg_check_modules(QHULL REQUIRED IMPORTED_TARGET GLOBAL qhull_r)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(cmg_scenes STATIC ${sources} ../files.c ../hash.c ../text_file.c)
-set_target_properties(cmg_scenes PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_link_libraries(cmg_scenes PUBLIC cmg_core PkgConfig::JANSSON PkgConfig::XXHASH
-                      PkgConfig::LIBXML2 PkgConfig::QHULL Threads::Threads)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+
+# All but mjcf/, which each of the two libraries below builds for its own MuJoCo.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(FILTER sources EXCLUDE REGEX "^mjcf/")
+add_library(cmg_loader OBJECT ${sources} ../files.c ../hash.c ../text_file.c)
+target_link_libraries(cmg_loader PUBLIC PkgConfig::JANSSON PkgConfig::XXHASH PkgConfig::LIBXML2
+                      PkgConfig::QHULL Threads::Threads)
+
+add_library(cmg_scenes STATIC)
+target_link_libraries(cmg_scenes PUBLIC cmg_loader cmg_core)
+
+# It exports what core/cmg.h declares, and nothing else.
+add_library(cmg_shared SHARED)
+set_target_properties(cmg_shared PROPERTIES OUTPUT_NAME cmg
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(cmg_shared PRIVATE cmg_loader -Wl,--whole-archive cmg_core
+                      -Wl,--no-whole-archive)
 
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES PkgConfig::XXHASH)

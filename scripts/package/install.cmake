@@ -1,18 +1,31 @@
-# What `cmake --install` and `cpack` deliver. Every installed file finds the others by a relative
-# path, so the prefix may be chosen at install time, and moved afterwards.
+# What `cmake --install`, `cpack` and `pip install` deliver. Every installed file finds the others
+# by a relative path, so the prefix may be chosen at install time, and moved afterwards.
 include(CMakePackageConfigHelpers)
 
 set(CMG_PYTHON_DIR lib/python3/dist-packages CACHE STRING
-    "Where the Python reader is installed, relative to the prefix")
+    "Where the Python package is installed, relative to the prefix")
 set(package_files ${PROJECT_BINARY_DIR}/package)
 set(cmake_package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/cmg)
+
+# The shared library lies within the Python package, which so finds it wherever it is put.
+if(TARGET cmg_shared)
+  set_target_properties(cmg_shared PROPERTIES EXPORT_NAME shared INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS cmg_shared EXPORT cmg LIBRARY DESTINATION ${CMG_PYTHON_DIR}/cmg_labels
+          INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(DIRECTORY scripts/cmg_labels DESTINATION ${CMG_PYTHON_DIR} PATTERN __pycache__ EXCLUDE)
+  if(SKBUILD)
+    return()
+  endif()
+  install(CODE "set(python_dir [[${CMG_PYTHON_DIR}]])")
+  install(SCRIPT scripts/package/python_path.cmake)
+endif()
 
 set_target_properties(cmg_core PROPERTIES EXPORT_NAME cmg)
 install(TARGETS cmg_core EXPORT cmg INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES core/cmg.h TYPE INCLUDE)
 install(EXPORT cmg NAMESPACE cmg:: FILE cmg-targets.cmake DESTINATION ${cmake_package_dir})
 write_basic_package_version_file(${package_files}/cmg-config-version.cmake
-                                 COMPATIBILITY SameMajorVersion)
+                                 COMPATIBILITY AnyNewerVersion)
 install(FILES scripts/package/cmg-config.cmake ${package_files}/cmg-config-version.cmake
         DESTINATION ${cmake_package_dir})
 
@@ -20,7 +33,7 @@ file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL
 configure_file(scripts/package/cmg.pc.in ${package_files}/cmg.pc @ONLY)
 install(FILES ${package_files}/cmg.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-if(CMG_CORE_ONLY)
+if(NOT TARGET cmg-batch)
   return()
 endif()
 
@@ -33,7 +46,6 @@ install(FILES scripts/package/completion.bash RENAME cmg-batch
 install(DIRECTORY scripts/slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/cmg-batch
         FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ
                          WORLD_EXECUTE)
-install(FILES scripts/cmg_labels.py DESTINATION ${CMG_PYTHON_DIR})
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC PATTERN "*.1" EXCLUDE)
 
@@ -45,8 +57,10 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Tells, for every row of poses, which features of which bodies touch. It runs
 under mpirun, under srun and on its own. The package includes the C library,
-the Slurm job scripts and a Python reader.")
+the Slurm job scripts and a Python package.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "python3-h5py, slurm-client")
+# Assimp is loaded when it is needed, so dpkg-shlibdeps does not see it.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "openmpi-bin, libassimp${CMG_ASSIMP_SOVERSION}")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-h5py, python3-numpy")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "python3-pandas, slurm-client")
 include(CPack)

@@ -5,7 +5,7 @@ endif()
 
 if(CMG_FUZZ)
   set(checks -fsanitize=address,undefined -fno-sanitize-recover=all -g)
-  foreach(library cmg_core cmg_scenes cmg_io)
+  foreach(library cmg_core cmg_loader cmg_scenes cmg_io)
     target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link ${checks})
   endforeach()
   add_executable(fuzz_scenes ${CMAKE_CURRENT_LIST_DIR}/fuzz_scenes.c)

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <setjmp.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,21 +15,21 @@ static const char MODEL_NAME[] = "model.xml";
  * its own handler, only a failed allocation gets here. */
 static _Thread_local jmp_buf *way_out;
 
+/* The handlers are the whole process's, and its other threads may use MuJoCo meanwhile. */
+static void (*callers_error)(const char *), (*callers_warning)(const char *);
+
 static void leave(const char *message) {
-    (void)message;
     if (way_out)
         longjmp(*way_out, 1);
-    abort();
+    if (!callers_error)
+        abort();
+    callers_error(message);
 }
 
 /* Warnings are about dynamics, which the cut model does not have. */
 static void ignore(const char *message) {
-    (void)message;
-}
-
-static void set_handlers(void) {
-    mju_user_error = leave;
-    mju_user_warning = ignore;
+    if (!way_out && callers_warning)
+        callers_warning(message);
 }
 
 /* MuJoCo 2 reads only the first object or group of an OBJ file, so their lines become comments. */
@@ -99,6 +100,23 @@ static void explain(const cmg_xml_writer *writer, const char *message) {
         cmg_locate_error(writer->error, "%s", writer->place);
 }
 
+/* mj_loadXML replaces the last model, which the caller's process may want for mj_saveLastXML. */
+static mjModel *compile(const mjVFS *files, char *message, int size) {
+#if mjVERSION_HEADER >= 320
+    mjSpec *spec = mj_parseXML(MODEL_NAME, files, message, size);
+    if (!spec)
+        return NULL;
+    mjModel *model = mj_compile(spec, files);
+    if (!model)
+        snprintf(message, (size_t)size, "%s", mjs_getError(spec));
+    mj_deleteSpec(spec);
+#else
+    mjModel *model = mj_loadXML(MODEL_NAME, files, message, size);
+    mj_freeLastXML();
+#endif
+    return model;
+}
+
 static mjModel *load(mjVFS *files, const cmg_xml_writer *writer) {
     jmp_buf here;
     if (setjmp(here)) {
@@ -109,7 +127,7 @@ static mjModel *load(mjVFS *files, const cmg_xml_writer *writer) {
     way_out = &here;
     char message[1024] = "";
     bool added = add_files(files, writer);
-    mjModel *model = added ? mj_loadXML(MODEL_NAME, files, message, sizeof message) : NULL;
+    mjModel *model = added ? compile(files, message, sizeof message) : NULL;
     way_out = NULL;
     if (added && !model)
         explain(writer, message);
@@ -117,18 +135,20 @@ static mjModel *load(mjVFS *files, const cmg_xml_writer *writer) {
 }
 
 mjModel *cmg_mujoco_compile(const cmg_xml_writer *writer) {
-    /* The loader keeps its last model in a global. */
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     mjVFS *files = writer->failed ? NULL : cmg_allocate(1, sizeof *files, writer->error);
     if (!files)
         return NULL;
-    pthread_once(&once, set_handlers);
     pthread_mutex_lock(&lock);
+    callers_error = mju_user_error;
+    callers_warning = mju_user_warning;
+    mju_user_error = leave;
+    mju_user_warning = ignore;
     mj_defaultVFS(files);
     mjModel *model = load(files, writer);
-    mj_freeLastXML();
     mj_deleteVFS(files);
+    mju_user_error = callers_error;
+    mju_user_warning = callers_warning;
     pthread_mutex_unlock(&lock);
     free(files);
     return model;

@@ -1,42 +1,79 @@
 option(CMG_MUJOCO "Read MJCF models when MuJoCo is installed" ON)
+include(CheckCSourceRuns)
 
-# By header and library, since MuJoCo's own releases come without a CMake package.
-# -DCMG_MUJOCO_ROOT=DIR picks another installation.
-if(CMG_MUJOCO)
+# Sets NAME_INCLUDE and NAME_LIBRARY to the MuJoCo under ROOT, or else the system's. It goes by
+# header and library, since MuJoCo's own releases come without a CMake package.
+function(cmg_find_mujoco name root)
   # What was found under another root is stale.
-  if(NOT "${CMG_MUJOCO_ROOT}" STREQUAL "${CMG_MUJOCO_SEARCHED}")
-    unset(CMG_MUJOCO_INCLUDE CACHE)
-    unset(CMG_MUJOCO_LIBRARY CACHE)
-    set(CMG_MUJOCO_SEARCHED "${CMG_MUJOCO_ROOT}" CACHE INTERNAL "")
+  if(NOT "${root}" STREQUAL "${${name}_SEARCHED}")
+    foreach(result INCLUDE LIBRARY LOADS)
+      unset(${name}_${result} CACHE)
+    endforeach()
+    set(${name}_SEARCHED "${root}" CACHE INTERNAL "")
   endif()
-  find_path(CMG_MUJOCO_INCLUDE mujoco/mujoco.h HINTS ${CMG_MUJOCO_ROOT} PATH_SUFFIXES include)
-  find_library(CMG_MUJOCO_LIBRARY mujoco HINTS ${CMG_MUJOCO_ROOT} PATH_SUFFIXES lib)
-endif()
+  find_path(${name}_INCLUDE mujoco/mujoco.h HINTS ${root} PATH_SUFFIXES include)
+  find_library(${name}_LIBRARY mujoco HINTS ${root} PATH_SUFFIXES lib)
+endfunction()
 
-if(CMG_MUJOCO AND CMG_MUJOCO_INCLUDE AND CMG_MUJOCO_LIBRARY)
-  message(STATUS "MJCF models are read with ${CMG_MUJOCO_LIBRARY}")
-  target_compile_definitions(cmg_scenes PUBLIC CMG_WITH_MUJOCO)
+# Builds this folder into TARGET, for what cmg_find_mujoco(NAME) found.
+function(cmg_add_mjcf target scope reader name)
+  if(NOT (CMG_MUJOCO AND ${name}_INCLUDE AND ${name}_LIBRARY))
+    message(STATUS "${reader} reads no MJCF models: they need libmujoco-dev and CMG_MUJOCO=ON")
+    target_sources(${target} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/mjcf.c)
+    return()
+  endif()
+  message(STATUS "${reader} reads MJCF models with ${${name}_LIBRARY}")
+  file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/*.c)
+  target_sources(${target} PRIVATE ${sources})
+  target_compile_definitions(${target} ${scope} CMG_WITH_MUJOCO)
   pkg_check_modules(LIBPNG REQUIRED IMPORTED_TARGET GLOBAL libpng)
-  target_link_libraries(cmg_scenes PUBLIC PkgConfig::LIBPNG)
+  target_link_libraries(${target} ${scope} PkgConfig::LIBPNG)
+  if(NOT ${name}_SEARCHED)
+    target_link_libraries(${target} ${scope} ${${name}_LIBRARY})
+    target_include_directories(${target} SYSTEM PRIVATE ${${name}_INCLUDE})
+    return()
+  endif()
   # MuJoCo may share its folders with other builds of HDF5, curl and the like, as in a conda
   # environment. They are searched last, so that they hide nothing of the system's.
-  if(CMG_MUJOCO_ROOT)
-    file(CREATE_LINK ${CMG_MUJOCO_INCLUDE}/mujoco ${CMAKE_CURRENT_BINARY_DIR}/mujoco SYMBOLIC)
-    target_include_directories(cmg_scenes SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-    get_filename_component(mujoco_folder ${CMG_MUJOCO_LIBRARY} DIRECTORY)
-    foreach(folder IN LISTS CMAKE_C_IMPLICIT_LINK_DIRECTORIES mujoco_folder)
-      target_link_options(cmg_scenes PUBLIC LINKER:-rpath,${folder})
-    endforeach()
-    target_link_options(cmg_scenes PUBLIC LINKER:--allow-shlib-undefined)
-    # As a flag, so that CMake does not order the search path again.
-    target_link_libraries(cmg_scenes PUBLIC -Wl,${CMG_MUJOCO_LIBRARY})
-  else()
-    target_link_libraries(cmg_scenes PUBLIC ${CMG_MUJOCO_LIBRARY})
-    target_include_directories(cmg_scenes SYSTEM PRIVATE ${CMG_MUJOCO_INCLUDE})
+  file(CREATE_LINK ${${name}_INCLUDE}/mujoco ${CMAKE_CURRENT_BINARY_DIR}/mujoco SYMBOLIC)
+  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  get_filename_component(mujoco_folder ${${name}_LIBRARY} DIRECTORY)
+  foreach(folder IN LISTS CMAKE_C_IMPLICIT_LINK_DIRECTORIES mujoco_folder)
+    target_link_options(${target} ${scope} LINKER:-rpath,${folder})
+  endforeach()
+  target_link_options(${target} ${scope} LINKER:--allow-shlib-undefined)
+  # As a flag, so that CMake does not order the search path again.
+  target_link_libraries(${target} ${scope} -Wl,${${name}_LIBRARY})
+endfunction()
+
+# -DCMG_MUJOCO_ROOT=DIR picks another installation. A wheel takes that of its conda environment.
+set(python_root "")
+if(SKBUILD)
+  execute_process(COMMAND ${Python_EXECUTABLE} -c "import sys; print(sys.base_prefix, end='')"
+                  OUTPUT_VARIABLE python_root)
+  if(NOT CMG_MUJOCO_ROOT AND EXISTS ${python_root}/conda-meta
+     AND EXISTS ${python_root}/lib/libmujoco.so)
+    set(CMG_MUJOCO_ROOT ${python_root})
   endif()
-else()
-  message(STATUS "MJCF models are left out: they need libmujoco-dev and CMG_MUJOCO=ON")
-  file(GLOB need_mujoco ${CMAKE_CURRENT_LIST_DIR}/*.c)
-  list(REMOVE_ITEM need_mujoco ${CMAKE_CURRENT_LIST_DIR}/mjcf.c)
-  set_source_files_properties(${need_mujoco} PROPERTIES HEADER_FILE_ONLY ON)
 endif()
+cmg_find_mujoco(CMG_MUJOCO "${CMG_MUJOCO_ROOT}")
+cmg_add_mjcf(cmg_scenes PUBLIC "The program" CMG_MUJOCO)
+
+# The shared library joins a process that may already have the system's C++ runtime, which can be
+# too old for a MuJoCo from elsewhere. It then takes the system's MuJoCo.
+set(shared_mujoco CMG_MUJOCO)
+if(CMG_MUJOCO_ROOT AND CMG_MUJOCO_LIBRARY AND NOT CMG_MUJOCO_ROOT STREQUAL python_root)
+  set(CMAKE_REQUIRED_LIBRARIES ${CMAKE_DL_LIBS})
+  check_c_source_runs("
+    #include <dlfcn.h>
+    int main(void) {
+      dlopen(\"libstdc++.so.6\", RTLD_NOW);
+      return !dlopen(\"${CMG_MUJOCO_LIBRARY}\", RTLD_NOW);
+    }" CMG_MUJOCO_LOADS)
+  unset(CMAKE_REQUIRED_LIBRARIES)
+  if(NOT CMG_MUJOCO_LOADS)
+    set(shared_mujoco CMG_SYSTEM_MUJOCO)
+    cmg_find_mujoco(CMG_SYSTEM_MUJOCO "")
+  endif()
+endif()
+cmg_add_mjcf(cmg_shared PRIVATE "The shared library" ${shared_mujoco})
