@@ -188,7 +188,10 @@ def unaligned(array):
 
 class Tensor:
     def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+        self.array = array
+
+    def __dlpack__(self, **options):
+        return self.array.__dlpack__(**options)
 
 
 VIEWS = {
@@ -316,13 +319,15 @@ def test_broadphase_gives_the_commands_pairs(tmp_path):
     arrays = {"lower": lower, "upper": lower + random.uniform(0, 0.6, (300, 3)),
               "cutoff": random.uniform(0, 0.02, 300), "group": random.integers(-2, 3, 300),
               "world": random.integers(-1, 3, 300), "flags": random.choice([1, 2, 2**31 + 2], 300)}
+    names = ["lower", "upper", "cutoffs", "collision_group", "shape_world", "flags"]
     for count in (2, 6):
         chosen = dict(list(arrays.items())[:count])
-        source = write_h5(tmp_path / "boxes.h5", {NAMES[name]: chosen[name] for name in chosen})
+        datasets = {f"geom_{name}": values for name, values in zip(names, chosen.values())}
+        source = write_h5(tmp_path / "boxes.h5", datasets)
         cmg("broadphase", source, "-o", tmp_path / "pairs.h5", "--force")
         pairs = package.broadphase(**chosen)
         with h5py.File(tmp_path / "pairs.h5") as file:
-            same_bits(pairs, file["pairs"][()])
+            same_bits(pairs, file["candidate_pair"][()])
         assert len(pairs) > (8 * 300 if count == 2 else 300)
 
 
@@ -347,21 +352,23 @@ def test_the_library_exports_its_header_and_needs_no_mpi_or_hdf5():
     path = binding.library()._name
     header = re.sub(r"(?s)/\*.*?\*/", "", (ROOT / "core" / "cmg.h").read_text())
     exported = subprocess.check_output(["nm", "-Dj", "--defined-only", path], text=True).split()
-    assert set(exported) == set(re.findall(r"\b(cmg_\w+)\(", header))
+    linkers_own = {"__bss_start", "_edata", "_end"}
+    assert set(exported) - linkers_own == set(re.findall(r"\b(cmg_\w+)\(", header))
     assert not re.search(r"lib(mpi|hdf5)", subprocess.check_output(["ldd", path], text=True))
 
 
 def test_the_binding_mirrors_the_header(tmp_path):
     claims = [f"CMG_CONTACT_NAME_BYTES == {binding.CONTACT_NAME_BYTES}",
               f"CMG_BAD_INPUT == {binding.BAD_INPUT}", f"CMG_ROW_INVALID == {binding.ROW_INVALID}"]
-    claims += [f"CMG_{mode.name.replace('UNK', 'MODE_UNK')} == {mode.value}" for mode in package.Mode]
+    claims += [f"CMG_{mode.name.replace('UNK', 'MODE_UNK')} == {mode:d}" for mode in package.Mode]
     for name, mirror in vars(binding).items():
         if isinstance(mirror, np.dtype):
             size = mirror.itemsize
             members = {key: (at, kind.itemsize) for key, (kind, at) in mirror.fields.items()}
         elif isinstance(mirror, type) and issubclass(mirror, ctypes.Structure):
-            size, fields = ctypes.sizeof(mirror), (key for key, _ in mirror._fields_)
-            members = {key: (getattr(mirror, key).offset, getattr(mirror, key).size) for key in fields}
+            size = ctypes.sizeof(mirror)
+            members = {key: (getattr(mirror, key).offset, ctypes.sizeof(kind))
+                       for key, kind in mirror._fields_}
         else:
             continue
         struct = "cmg_" + re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()

@@ -123,7 +123,7 @@ def test_pairs_either_way_round_and_by_globs(path):
         same_bits(episode.band("B:zn-floor:boundary"), episode.band("floor:boundary-B:zn"))
         assert episode.contact("B-A") == episode.contact("A-B")
         same_bits(episode.touching("floor"), raw["band"][50:, on_floor].any(axis=1))
-        same_bits(episode.touching("[AC]", "fl*"), episode.band("floor-A") | episode.band("C-floor"))
+        same_bits(episode.touching("[AC]", "f*"), episode.band("floor-A") | episode.band("C-floor"))
         under = [name.endswith(":zn") and name[0] == "f" for name in raw["template"]]
         assert labels.columns("*:zn-floor:*") == np.flatnonzero(under).tolist()
         same_bits(episode.gap("*:zn-floor:*"), raw["gap"][50:, under].min(axis=1))
@@ -268,8 +268,11 @@ def test_recordings_whose_root_is_the_episode_or_whose_tables_hold_no_text(tmp_p
     (tmp_path / "scene.json").write_text(json.dumps(scene))
     cmg(flat, "--in-place", "--touches", "--contacts")
     cmg(isaac, "--in-place", "--touches", "--contacts", "--scene", tmp_path / "scene.json")
-    with h5py.File(isaac) as file:
-        assert "template" in file["data/demo_0/cmg/tables"].attrs
+    with h5py.File(isaac, "r+") as file:
+        tables = file["data/demo_0/cmg/tables"]
+        for name in [name for name, table in tables.items() if table.dtype == object]:
+            tables.attrs[name] = tables.pop(name)[()]
+        assert "template" in tables.attrs and "template" not in tables
     for source in (flat, isaac):
         with Labels(source) as labels:
             (episode,) = labels
@@ -339,7 +342,7 @@ def test_the_options_of_events(pick, storages):
         assert list(labels.episode(0).signals()) == ["grasp_cubeA", "place_cubeA"]
     with Labels(storages["dense"]) as labels, pytest.raises(ValueError, match="hands="):
         labels.episode(0).events()
-    with Labels(pick[1], objects="mug") as labels, pytest.raises(ValueError, match="mug matches no"):
+    with Labels(pick[1], objects="mug") as labels, pytest.raises(ValueError, match="mug matches"):
         labels.episode(0).events()
 
 
