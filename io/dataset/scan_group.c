@@ -217,7 +217,7 @@ static bool examine(const group_scan *scan, const char *name, cmg_error *error) 
             (cmg_stored){i < scan->slot_count ? cmg_slot_key(scan->plan->slots.items[i]) : 0,
                          cmg_slice_offset(array), (int32_t)array->width, array->number, 0};
     }
-    cmg_clock clock = CMG_CLOCK_FALLS;
+    cmg_clock clock = CMG_CLOCK_NONE;
     bool ok = examine_sources(scan, error) && examine_end(scan, name, error) &&
               (!found->may_hold_time ||
                cmg_judge_clock(&scan->arrays[scan->plan->open_slot],

@@ -14,18 +14,21 @@ bool cmg_judge_clock(const cmg_array *array, bool is_expected, cmg_clock *clock,
     /* Rows that were never written may follow, and invalid ones say nothing. */
     while (rows > 2 && time[rows - 1] == 0 && time[1] > 0)
         rows--;
-    double shortest = INFINITY, longest = 0;
+    double shortest = INFINITY, longest = 0, least = time[0];
     for (int64_t row = 1; row < rows; row++) {
         shortest = fmin(shortest, time[row] - time[row - 1]);
         longest = fmax(longest, time[row] - time[row - 1]);
+        least = fmin(least, time[row]);
     }
-    if (time[0] < 0 || shortest < 0 || array->width == 0)
-        *clock = CMG_CLOCK_FALLS;
+    if (least < 0 || array->width == 0)
+        *clock = CMG_CLOCK_NONE;
+    else if (shortest < 0)
+        *clock = is_expected ? CMG_CLOCK_UNEVEN : CMG_CLOCK_FALLS;
     else if (rows > 1 && longest == 0)
         *clock = CMG_CLOCK_STILL;
     else
         *clock = is_expected || (rows > 2 && shortest >= 0.99 * longest) ? CMG_CLOCK_TICKS
-                                                                         : CMG_CLOCK_RISES;
+                                                                         : CMG_CLOCK_UNEVEN;
     return true;
 }
 
@@ -54,15 +57,17 @@ int cmg_find_qpos(const cmg_binding *model, const char *name, int64_t width, cmg
         return fail_width(model, is_qpos, width, error);
     bool fits_with_time = extra == 1 || extra == 1 + model->activation_count;
     bool fits_without = extra == model->activation_count;
-    if (clock == CMG_CLOCK_TICKS || clock == CMG_CLOCK_FALLS)
+    if (clock == CMG_CLOCK_TICKS || clock == CMG_CLOCK_NONE)
         return clock == CMG_CLOCK_TICKS;
-    if (fits_with_time != fits_without)
+    if (clock == CMG_CLOCK_FALLS && (fits_without || !fits_with_time))
+        return 0;
+    if (clock != CMG_CLOCK_FALLS && fits_with_time != fits_without)
         return fits_with_time;
     if (clock == CMG_CLOCK_STILL)
         return 0;
     cmg_fail(error,
              "has %lld columns, which fit the model with a time in column 0 or without, and that "
-             "column rises, but not by even steps; store the joint positions alone, as qpos, and "
+             "column does not rise by even steps; store the joint positions alone, as qpos, and "
              "name them with --dataset",
              (long long)width);
     return -1;

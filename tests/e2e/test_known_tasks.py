@@ -9,7 +9,6 @@ import pytest
 
 from harness import (RECORDINGS, ROOT, assert_same_labels, cmg, label, needs_recordings,
                      read_labels, refusal, write_h5)
-from mjcf_files import needs_mujoco
 from robot_files import (ARM_CENTRES, BASE, JOINTS, RADIUS, ROWS, arm, gap_between, still,
                          with_velocities, write_isaac_lab, write_maniskill, write_urdf)
 
@@ -221,7 +220,6 @@ def test_the_flat_states_of_maniskill_2(tmp_path):
     np.testing.assert_allclose(gap_between(labels, "hand", "body0"), HAND_HEIGHT, atol=1e-6)
 
 
-@needs_mujoco
 def test_a_model_is_written_as_a_scene_that_can_be_edited(tmp_path):
     source = tmp_path / "pick.h5"
     cmg("demo", source, "--task", "pick", "--rows", 200)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from harness import assert_same_labels, cmg, label, refusal, write_h5
-from mjcf_files import corners, needs_mujoco, write_mesh
+from mjcf_files import corners, write_mesh
 from robot_files import (ARM_CENTRES, BASE, IDENTITY, JOINTS, RADIUS, ROWS, Joint, arm, centres,
                          collision, gap_between, joint_order, link, pair_gaps, urdf, write_urdf)
 
@@ -255,7 +255,6 @@ def test_a_model_that_is_not_found_and_one_given_apart(tmp_path):
     assert '"robots"' in refusal(source, "--scene", elsewhere)
 
 
-@needs_mujoco
 def test_an_mjcf_robot_on_a_recorded_base(tmp_path):
     (tmp_path / "r.xml").write_text("""<mujoco><worldbody><body name="rod" pos="0 0 1">
       <joint axis="0 0 1"/><geom size="0.01" pos="0.5 0 0"/></body></worldbody></mujoco>""")
