@@ -26,11 +26,11 @@ trap clean_up EXIT
 git clone --quiet "$ROOT" "$work/clone"
 # A compiler cache, if one is in use, can then serve the clone from the main build's objects.
 CCACHE_BASEDIR=$work/clone ROOT=$work/clone build "$work/clone/build" all -DCMG_TESTS=OFF "$@"
-cmake --install "$work/clone/build" --prefix "$work/a prefix" >/dev/null
+cmake --install "$work/clone/build" --prefix "$work/a home/.local" >/dev/null
 (cd "$work/clone/build" && cpack -B "$work")
 rm -rf "$work/clone"
 
-CMG_PREFIX="$work/a prefix" run_pytest tests/system/test_installed.py
+CMG_PREFIX="$work/a home/.local" run_pytest tests/system/test_installed.py
 
 # Container images tell dpkg to drop manuals.
 dpkg --path-include='*' --install "$work"/cmg-batch_*.deb

@@ -9,6 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from binding import binding
 from broadphase import broadphase
 from earlier import earlier
 from events import events
@@ -33,6 +34,7 @@ SECTIONS = {
         crowd,
         earlier,
         memory,
+        binding,
         command,
         growth,
         formations,

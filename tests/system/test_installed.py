@@ -16,10 +16,31 @@ EXAMPLE = Path(__file__).with_name("step_gaps.c")
 # Under /usr, everything has to be found with no help.
 SEARCH_PATHS = {} if PREFIX == Path("/usr") else {
     "PATH": f"{PREFIX / 'bin'}:{os.environ['PATH']}",
-    "PYTHONPATH": PREFIX / "lib" / "python3" / "dist-packages",
+    "HOME": PREFIX.parent,  # the prefix is that home's .local, where Python looks by itself
     "PKG_CONFIG_PATH": ":".join(str(path.parent) for path in PREFIX.rglob("cmg.pc")),
     "CMAKE_PREFIX_PATH": PREFIX,
 }
+AGAINST_THE_PICK_DEMO = """
+import h5py
+from cmg_labels import Catalog, Labels
+episode, recorded = Labels("pick.cmg.h5").episode(0), h5py.File("pick.h5")["data/demo_0"]
+catalog = Catalog(recorded.attrs["model_file"])
+gap = catalog.gap(catalog.pose(recorded["states"][:, 1:1 + len(catalog.joints)]))
+print(episode.held("cubeA").any(), gap.tobytes() == episode.gap().tobytes())
+"""
+FROM_QPOS = """
+#include <cmg.h>
+#include <stdio.h>
+
+int main(void) {
+    cmg_error error;
+    cmg_pose poses[5];
+    cmg_mechanism *step = cmg_mechanism_open("step", NULL, &error);
+    if (!step || !cmg_find_poses(step, (double[]){1, 2, 0, 3, 4}, NULL, 1, poses, &error))
+        return 1;
+    printf("%g %g", poses[0].position[0], poses[1].position[2]);
+}
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -28,7 +49,9 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 
 def run(*words):
-    return subprocess.check_output(words, env=environment(**SEARCH_PATHS), text=True)
+    unset = ("PYTHONPATH", "CMG_BUILD", "LD_LIBRARY_PATH")
+    settings = {key: value for key, value in environment(**SEARCH_PATHS).items() if key not in unset}
+    return subprocess.check_output(words, env=settings, text=True)
 
 
 def assert_prints_step_gaps(program):
@@ -50,6 +73,14 @@ def test_labels_the_demo():
     assert read_labels("demo.cmg.h5")["gap"].shape == (5000, 24)
 
 
+def test_labels_the_pick_demo():
+    run("cmg-batch", "demo", "pick.h5", "--task", "pick")
+    run("cmg-batch", "pick.h5")
+    run("cmg-batch", "verify", "pick.cmg.h5")
+    assert ",place,cubeA,cubeB" in run("cmg-batch", "events", "pick.cmg.h5", "--csv", "/dev/stdout")
+    assert run(sys.executable, "-B", "-c", AGAINST_THE_PICK_DEMO).split() == ["True", "True"]
+
+
 def test_library_by_pkg_config():
     run("cc", EXAMPLE, "-o", "gaps", *shlex.split(run("pkg-config", "--cflags", "--libs", "cmg")))
     assert_prints_step_gaps("./gaps")
@@ -62,15 +93,25 @@ def test_library_by_cmake():
         "find_package(cmg 1.0 REQUIRED)\n"
         f'add_executable(gaps "{EXAMPLE}")\n'
         "target_link_libraries(gaps cmg::cmg)\n"
+        "add_executable(poses poses.c)\n"
+        "target_link_libraries(poses cmg::shared)\n"
     )
+    Path("poses.c").write_text(FROM_QPOS)
     run("cmake", "-S", ".", "-B", "build")
     run("cmake", "--build", "build")
     assert_prints_step_gaps("build/gaps")
+    assert run("build/poses") == "3 2"
 
 
-def test_python_reader():
-    found = run(sys.executable, "-B", "-c", "import cmg_labels; print(cmg_labels.__file__)")
-    assert PREFIX in Path(found.strip()).parents
+def test_python_finds_the_package_and_it_finds_its_library():
+    script = "import cmg_labels as c; c.Catalog('step'); print(open('/proc/self/maps').read())"
+    library = PREFIX / "lib" / "python3" / "dist-packages" / "cmg_labels" / "libcmg.so"
+    assert str(library) in run(sys.executable, "-B", "-c", script)
+
+
+@pytest.mark.skipif(PREFIX != Path("/usr"), reason="only the Debian package has dependencies")
+def test_the_package_depends_on_what_is_loaded_late():
+    assert "libassimp" in run("dpkg-query", "--show", "--showformat=${Depends}", "cmg-batch")
 
 
 def test_man_page_completion_and_slurm_scripts():

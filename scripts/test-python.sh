@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Installs the Python package from a clone's git URL, and again from the wheel that this built, into
+# fresh environments. Then it removes the clone and tests both. It needs micromamba or conda.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+BASE=$(realpath -m "${CMG_PYTHON_BASE:-$CMG_BUILD/python}")
+
+conda_tool >/dev/null || die "the packages come from conda-forge; install micromamba or conda first"
+install_build_packages
+install_packages git
+conda_environment "$BASE" python=3.12 pip scikit-build-core libmujoco=3.12 h5py pandas scipy \
+    pytest mypy xarray netcdf4 h5netcdf
+build "$CMG_BUILD" cmg-batch
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# pip_install ENVIRONMENT WHAT, with no index to ask and with MPI and HDF5 hidden from CMake.
+pip_install() {
+    "$BASE/bin/python" -m venv --system-site-packages --without-pip "$work/$1"
+    CMAKE_ARGS="-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON -DCMAKE_DISABLE_FIND_PACKAGE_HDF5=ON" \
+        CMAKE_BUILD_PARALLEL_LEVEL=$JOBS "$work/$1/bin/python" -m pip install --quiet --no-index \
+        --no-build-isolation --cache-dir "$work/cache" "$2"
+}
+
+git clone --quiet "$ROOT" "$work/clone"
+# pip keeps the wheel of a commit that is named in full. It builds within TMPDIR, and paths that are
+# relative to that let a compiler cache, if one is in use, serve one run from another.
+TMPDIR=$work CCACHE_BASEDIR=$work SKBUILD_BUILD_DIR=build \
+    pip_install from-git "git+file://$work/clone@$(git -C "$work/clone" rev-parse HEAD)"
+rm -rf "$work/clone"
+pip_install from-wheel "$(find "$work/cache" -name 'cmg_labels-*.whl')"
+
+CMG_PYTHON=$work/from-git/bin/python run_pytest tests/system/test_wheel.py \
+    tests/e2e/test_python_catalog.py -k 'environments_own or known_gaps or commands_bits'
+CMG_PYTHON=$work/from-wheel/bin/python run_pytest tests/system/test_wheel.py \
+    tests/e2e/test_python_*.py
