@@ -33,6 +33,7 @@ TMPDIR=$work CCACHE_BASEDIR=$work SKBUILD_BUILD_DIR=build \
 rm -rf "$work/clone"
 pip_install from-wheel "$(find "$work/cache" -name 'cmg_labels-*.whl')"
 
+export CMG_INSTALLED=1
 CMG_PYTHON=$work/from-git/bin/python run_pytest tests/system/test_wheel.py \
     tests/e2e/test_python_catalog.py -k 'environments_own or known_gaps or commands_bits'
 CMG_PYTHON=$work/from-wheel/bin/python run_pytest tests/system/test_wheel.py \

@@ -16,7 +16,7 @@ SINGLE_CALLS = 2000
 
 
 def binding(bench: Bench) -> None:
-    sys.path.append(str(Path(__file__).resolve().parents[1]))
+    sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
     catalog = importlib.import_module("cmg_labels").Catalog("step")
     poses = rows.step_rows(bench.size(1_000_000))
     shape, one_row = (len(poses), len(catalog.templates)), poses[0]

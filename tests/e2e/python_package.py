@@ -1,13 +1,15 @@
-"""The package cmg_labels: the installed one if this Python has it, or else the checkout's."""
+"""The package cmg_labels: the checkout's, or with CMG_INSTALLED set, the one that Python has."""
 
 import importlib
+import os
 import sys
 
 import numpy as np
 
 from harness import ROOT
 
-sys.path.append(str(ROOT / "scripts"))
+if "CMG_INSTALLED" not in os.environ:
+    sys.path.insert(0, str(ROOT / "scripts"))
 package = importlib.import_module("cmg_labels")
 Catalog, Labels, Mode = package.Catalog, package.Labels, package.Mode
 

@@ -37,7 +37,8 @@ if __name__ == "__main__":
 
 def python(folder, *arguments):
     settings = environment(PYTHONPATH=package.__path__[0].removesuffix("cmg_labels"))
-    return subprocess.check_output([sys.executable, *arguments], cwd=folder, env=settings, text=True)
+    words = [sys.executable, *arguments]
+    return subprocess.check_output(words, cwd=folder, env=settings, text=True)
 
 
 def test_the_gaps_in_five_lines(tmp_path):

@@ -50,8 +50,8 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 def run(*words):
     unset = ("PYTHONPATH", "CMG_BUILD", "LD_LIBRARY_PATH")
-    settings = {key: value for key, value in environment(**SEARCH_PATHS).items() if key not in unset}
-    return subprocess.check_output(words, env=settings, text=True)
+    kept = {key: value for key, value in environment(**SEARCH_PATHS).items() if key not in unset}
+    return subprocess.check_output(words, env=kept, text=True)
 
 
 def assert_prints_step_gaps(program):
