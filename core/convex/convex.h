@@ -19,6 +19,8 @@ cmg_hull *cmg_shape_hull(const cmg_shape *shape, cmg_error *error);
 /* A hull never changes, and any thread may hold it. It goes when its last holder frees it. */
 cmg_hull *cmg_hull_share(const cmg_hull *hull);
 void cmg_hull_free(const cmg_hull *hull);
+/* The memory of a convex shape's. */
+size_t cmg_hull_bytes(const cmg_hull *hull);
 
 /* A point, a segment and a rectangle are boxes with some half extents of zero. */
 typedef enum { CMG_CORE_BOX, CMG_CORE_CYLINDER, CMG_CORE_ELLIPSOID, CMG_CORE_HULL } cmg_core_kind;

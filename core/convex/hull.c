@@ -61,6 +61,13 @@ void cmg_hull_free(const cmg_hull *hull) {
     free(shared);
 }
 
+size_t cmg_hull_bytes(const cmg_hull *hull) {
+    const cmg_support_table *table = &hull->table;
+    size_t cells = 6 * (size_t)table->side * (size_t)table->side;
+    size_t entries = cells > 0 ? cells + table->starts[cells] : 0;
+    return sizeof *hull + (size_t)hull->count * sizeof(vec3) + entries * sizeof(uint32_t);
+}
+
 /* The row or column of a cell, from a direction's slope there in half sides. NaN gives 0. */
 static int cell_line(double slope, int side) {
     return (int)lesser(greater(slope + 0.5 * side, 0), side - 1);

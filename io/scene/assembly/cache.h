@@ -12,6 +12,10 @@ typedef struct {
     pthread_mutex_t lock;
     size_t most_bytes, bytes;
     void *entries; /* a search tree */
+    /* For results that point to something shared, or NULL. `hold` is called for each copy of a
+     * result, and returns that thing's bytes; `drop` when the cache forgets its own copy. */
+    size_t (*hold)(const void *result);
+    void (*drop)(const void *result);
 } cmg_cache;
 
 #define CMG_CACHE(limit)                                                                           \

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/convex/convex.h"
+
 typedef struct {
     cmg_cache_maker *read;
     const void *context;
@@ -61,8 +63,7 @@ static bool check_points(const cmg_bytes *read, cmg_error *error) {
            cmg_fail(error, "the mesh has no vertices; export it again");
 }
 
-static bool find_hull(const void *context, cmg_bytes *result, cmg_error *error) {
-    const mesh *source = context;
+static bool find_hull(const mesh *source, cmg_bytes *result, cmg_error *error) {
     cmg_bytes read = {0};
     bool ok = source->read(source->context, &read, error) && check_points(&read, error);
     point *points = (point *)read.data;
@@ -76,17 +77,48 @@ static bool find_hull(const void *context, cmg_bytes *result, cmg_error *error) 
     return ok;
 }
 
+/* A hull's table of directions takes longer to make than a short episode takes to label. */
+typedef struct {
+    cmg_hull *hull; /* NULL for so many vertices that a scene refuses them */
+    point vertices[];
+} kept_hull;
+
+static bool make_kept(const void *context, cmg_bytes *result, cmg_error *error) {
+    if (!cmg_bytes_add(result, &(kept_hull){NULL}, sizeof(kept_hull), error) ||
+        !find_hull(context, result, error))
+        return false;
+    kept_hull *kept = (kept_hull *)result->data;
+    size_t count = (result->size - sizeof *kept) / sizeof(point);
+    return count > CMG_MAX_HULL_VERTICES ||
+           (kept->hull = cmg_hull_new(kept->vertices[0], (int)count, error));
+}
+
+static size_t hold_kept(const void *result) {
+    const cmg_hull *hull = ((const kept_hull *)result)->hull;
+    return hull ? cmg_hull_bytes(cmg_hull_share(hull)) : 0;
+}
+
+static void drop_kept(const void *result) {
+    cmg_hull_free(((const kept_hull *)result)->hull);
+}
+
 bool cmg_add_mesh_hull(cmg_scene *scene, const cmg_shape *shape, cmg_digest key,
                        cmg_cache_maker *read, const void *context, cmg_error *error) {
-    static cmg_cache hulls = CMG_CACHE(32 << 20);
-    cmg_bytes vertices;
-    bool ok = cmg_cached(&hulls, key, find_hull, &(mesh){read, context}, &vertices, error);
-    cmg_shape convex = *shape;
-    convex.type = CMG_CONVEX;
-    convex.vertices = (const double *)vertices.data;
-    convex.vertex_count = (int)(vertices.size / sizeof(point));
-    ok = ok && cmg_scene_add_shape(scene, &convex, error);
-    cmg_bytes_free(&vertices);
+    static cmg_cache hulls = {PTHREAD_MUTEX_INITIALIZER, 64 << 20, .hold = hold_kept,
+                              .drop = drop_kept};
+    cmg_bytes result;
+    bool ok = cmg_cached(&hulls, key, make_kept, &(mesh){read, context}, &result, error);
+    if (ok) {
+        const kept_hull *kept = (const kept_hull *)result.data;
+        cmg_shape convex = *shape;
+        convex.type = CMG_CONVEX;
+        convex.vertices = kept->vertices[0];
+        convex.vertex_count = (int)((result.size - sizeof *kept) / sizeof(point));
+        convex.hull = kept->hull;
+        ok = cmg_scene_add_shape(scene, &convex, error);
+        drop_kept(kept);
+    }
+    cmg_bytes_free(&result);
     return ok;
 }
 
