@@ -38,14 +38,4 @@ bool cmg_normalize_pose(cmg_pose *pose);
 cmg_pose cmg_compose_poses(const cmg_pose *outer, const cmg_pose *inner);
 cmg_frame cmg_pose_frame(const cmg_pose *pose);
 
-/* Where a body's pose starts in a row of `poses`, or -1 when its fixed pose stands in. */
-int cmg_pose_column(const cmg_catalog *catalog, const cmg_poses *poses, int body);
-/* The same rows, from `row` on. */
-cmg_poses cmg_poses_from(const cmg_poses *poses, size_t row);
-/* The z of a body's origin in a row. */
-double cmg_row_height(const cmg_catalog *catalog, const cmg_poses *poses, size_t row, int body);
-/* A body's normalised pose in a row. If it is invalid: false, and the values as they are stored. */
-bool cmg_row_pose(const cmg_catalog *catalog, const cmg_poses *poses, size_t row, int body,
-                  cmg_pose *pose);
-
 #endif

@@ -1,9 +1,11 @@
 /* The principal contact of each body pair whose least gap is in the band. */
 #include "core/contact/contact.h"
 
+#include "core/catalog.h"
 #include "core/contact/contact_set.h"
 #include "core/contact/parts.h"
 #include "core/convex/placed.h"
+#include "core/row_pose.h"
 
 enum { SIDE_A, SIDE_B };
 

@@ -5,7 +5,9 @@
 #ifndef CMG_CORE_CONVEX_H
 #define CMG_CORE_CONVEX_H
 
-#include "core/catalog.h"
+#include "core/error.h"
+
+typedef struct cmg_hull cmg_hull;
 
 typedef struct {
     double at[3];

@@ -2,8 +2,9 @@
 #ifndef CMG_CORE_KERNELS_PLAN_H
 #define CMG_CORE_KERNELS_PLAN_H
 
+#include "core/catalog.h"
 #include "core/convex/convex.h"
-#include "core/near/shape_tree.h"
+#include "core/kernels/shape_tree.h"
 #include "core/pose.h"
 
 typedef struct {

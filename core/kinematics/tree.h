@@ -7,6 +7,8 @@
 
 #include "core/error.h"
 
+#include "core/row_pose.h"
+
 typedef enum {
     CMG_JOINT_FREE,  /* x y z qw qx qy qz in the parent's frame, instead of the link's offset */
     CMG_JOINT_BALL,  /* qw qx qy qz, about the anchor */

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "core/near/near.h"
-#include "core/pose.h"
+#include "core/row_pose.h"
 #include "core/touch/touch.h"
 
 enum { RUN_ROWS = 1024 };

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "core/row_pose.h"
 #include "core/touch/spot.h"
 #include "core/touch/twist.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/pose.h"
+#include "core/row_pose.h"
 
 /* A stretch is read whole and thinned, since reading one row of a compressed chunk costs as much as
  * reading them all. */

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/near/near.h"
-#include "core/pose.h"
+#include "core/row_pose.h"
 #include "core/touch/touch.h"
 #include "io/labels/catalog_ids.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/pose.h"
+#include "core/row_pose.h"
 #include "io/labels/stored.h"
 #include "io/verify/matching.h"
 

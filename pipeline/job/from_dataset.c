@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/pose.h"
+#include "core/row_pose.h"
 #include "io/labels/labeller.h"
 
 static void *open_cursor(void *context, cmg_error *error) {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/pose.h"
+#include "core/row_pose.h"
 #include "tests/core/kernel_testing.h"
 
 enum { BODIES = 4, ROWS = 21, SCENES = 60, MOST_PAIRS = 4096 };

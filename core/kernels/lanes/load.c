@@ -1,6 +1,7 @@
 /* From rows of poses to the lanes of bodies, and which rows are valid. */
 #include "core/kernels/lanes/tile.h"
 #include "core/kernels/lanes/transpose.h"
+#include "core/row_pose.h"
 
 /* Notes the lanes that may be invalid. */
 CMG_INLINE void note_unusual(body_lanes *body) {

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/pose.h"
+#include "core/row_pose.h"
 #include "pipeline/commands/analyze/options.h"
 #include "pipeline/commands/commands.h"
 #include "pipeline/commands/open_labels.h"

@@ -1,6 +1,6 @@
 /* For each body, a binary tree of boxes around its shapes, along the body's own axes. */
-#ifndef CMG_CORE_NEAR_SHAPE_TREE_H
-#define CMG_CORE_NEAR_SHAPE_TREE_H
+#ifndef CMG_CORE_KERNELS_SHAPE_TREE_H
+#define CMG_CORE_KERNELS_SHAPE_TREE_H
 
 #include "core/error.h"
 

@@ -1,4 +1,4 @@
-#include "core/near/shape_tree.h"
+#include "core/kernels/shape_tree.h"
 
 #include <math.h>
 #include <stdlib.h>

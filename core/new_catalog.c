@@ -1,3 +1,4 @@
+/* Makes a catalog from a scene: its pairs, templates and the kernels' plan. */
 #include "core/catalog.h"
 
 #include <math.h>
