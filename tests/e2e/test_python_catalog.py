@@ -3,6 +3,7 @@
 import ctypes
 import importlib
 import json
+import locale
 import pickle
 import re
 import subprocess
@@ -176,6 +177,25 @@ def test_a_urdf_on_its_own(tmp_path):
     hand = catalog.pose([np.pi / 2, 0, 0])[catalog.bodies.index("hand")]
     np.testing.assert_allclose(hand, [0, 0.6, 0.3, 0.5**0.5, 0, 0, 0.5**0.5], atol=1e-15)
     assert np.isnan(catalog.gap(catalog.pose([0, np.inf, 0]))).all()
+
+
+def test_a_locale_with_decimal_commas_changes_nothing(tmp_path, monkeypatch):
+    (tmp_path / "source").write_text(
+        'LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n')
+    (tmp_path / "map").write_text("CHARMAP\n<U002C> \\x2c\nEND CHARMAP\n")
+    # Its status says that the other categories are missing.
+    subprocess.run(["localedef", "-c", "-i", "source", "-f", "./map", "./commas"], cwd=tmp_path,
+                   capture_output=True)
+    monkeypatch.setenv("LOCPATH", str(tmp_path))
+    path = write_urdf(tmp_path / "arm.urdf", arm()[:3])
+    before = locale.setlocale(locale.LC_NUMERIC)
+    locale.setlocale(locale.LC_NUMERIC, "commas")
+    try:
+        pose = Catalog(path).pose([0, 0, 0])
+        assert locale.localeconv()["decimal_point"] == ","
+    finally:
+        locale.setlocale(locale.LC_NUMERIC, before)
+    same_bits(pose, Catalog(path).pose([0, 0, 0]))
 
 
 def read_only(array):

@@ -1,3 +1,5 @@
 # This test calls MuJoCo itself.
-target_include_directories(io_mjcf_random SYSTEM PRIVATE
-                           $<TARGET_PROPERTY:cmg_scenes,INCLUDE_DIRECTORIES>)
+if(TARGET io_mjcf_random)
+  target_include_directories(io_mjcf_random SYSTEM PRIVATE
+                             $<TARGET_PROPERTY:cmg_scenes,INCLUDE_DIRECTORIES>)
+endif()
