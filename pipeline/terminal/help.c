@@ -18,7 +18,7 @@ static void print_option(const cmg_option *option) {
 }
 
 static void print_commands(void) {
-    printf("cmg-batch tells, for every row of rigid-body poses, which features touch which.\n"
+    printf("cmg-batch labels robot recordings with contacts, and finds grasps in them.\n"
            "It runs under mpirun, under srun and on its own.\n\n"
            "Commands (each has its own --help):\n");
     for (int i = 0; i < CMG_COMMAND_COUNT; i++)

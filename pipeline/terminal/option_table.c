@@ -2,10 +2,11 @@
 
 const cmg_command_entry CMG_COMMANDS[CMG_COMMAND_COUNT] = {
     [CMG_LABEL] = {"label", "[label] INPUT... [OPTION]...",
-                   "Label every row of HDF5 files, directories of them or an @list",
-                   "  cmg-batch demo demo.h5 && mpirun cmg-batch demo.h5\n"
+                   "Label every row of HDF5 or npz files, directories or an @list",
+                   "  cmg-batch demo pick.h5 --task pick && mpirun cmg-batch pick.h5\n"
+                   "  cmg-batch demo.hdf5 --mesh-dir robosuite/models/assets\n"
+                   "  cmg-batch rows.npz --scene model.xml\n"
                    "  mpirun cmg-batch shards/ --scene scene.json --contacts\n"
-                   "  mpirun cmg-batch demo.hdf5 --mesh-dir robosuite/assets --max-gap 0.01\n"
                    "  cmg-batch @shards.txt --part 3/8\n",
                    .takes_many = true},
     [CMG_DEMO] = {"demo", "demo OUT.h5 [OPTION]...",
@@ -13,7 +14,7 @@ const cmg_command_entry CMG_COMMANDS[CMG_COMMAND_COUNT] = {
                   "  cmg-batch demo demo.h5 --rows 1000000\n"
                   "  cmg-batch demo pick.h5 --task pick\n"},
     [CMG_SHOW] = {"show", "show LABELS [--episode NAME] --row R",
-                  "Print one row's poses, gaps and band",
+                  "Print one row's poses, gaps and touches",
                   "  cmg-batch show demo.cmg.h5 --episode demo_2 --row 100\n"},
     [CMG_INSPECT] = {"inspect", "inspect INPUT [OPTION]...",
                      "Describe a dataset or a label file, and check that the scene fits",
@@ -82,10 +83,10 @@ const cmg_option CMG_OPTIONS[] = {
      TEXT(output), .letter = "-o"},
     {"--output", "OUT", "the file to write", BROADPHASE | MERGE | REPORT, TEXT(output),
      .letter = "-o"},
-    {"--scene", "S", "a JSON scene, an MJCF model or step (default: the input's own)", READING,
+    {"--scene", "S", "a JSON, MJCF or URDF file, or step (default: the input's own)", READING,
      TEXT(input.scene)},
-    {"--dataset", "PATH", "the poses within an episode (default: pose or poses)", READING,
-     TEXT(input.dataset)},
+    {"--dataset", "PATH", "what to read in an episode (default: pose, poses, states or qpos)",
+     READING, TEXT(input.dataset)},
     {"--episodes", "GLOB", "keep the episodes that match, or mask/NAME; may be repeated", READING,
      LIST(input.episodes, input.episode_glob_count)},
     {"--recursive", NULL, "take the shards in subdirectories too", READING, FLAG(input.recursive)},
@@ -103,7 +104,7 @@ const cmg_option CMG_OPTIONS[] = {
      LIST(input.catalog.pair_globs, input.catalog.pair_glob_count)},
     {"--no-pair", "GLOB,GLOB", "leave out the body pairs that match; may be repeated", READING,
      LIST(input.catalog.no_pair_globs, input.catalog.no_pair_glob_count)},
-    {"--mesh-dir", "DIR", "look here for a model's meshes; may be repeated", READING,
+    {"--mesh-dir", "DIR", "look here for meshes and robots; may be repeated", READING,
      LIST(input.mesh_dirs, input.mesh_dir_count)},
     {"--robot", "FILE", "the robot's model, where it is not found by name", READING,
      TEXT(input.robot)},
@@ -113,7 +114,8 @@ const cmg_option CMG_OPTIONS[] = {
      .kind = CMG_OPTION_RATE, AT(input.rate)},
     {"--dense", NULL, "store every template's gap (default for one small catalog)", READING,
      FLAG(input.dense)},
-    {"--sparse", NULL, "store only the pairs that are near", READING, FLAG(input.sparse)},
+    {"--sparse", NULL, "store only the pairs within --max-gap (default 0.005)", READING,
+     FLAG(input.sparse)},
     {"--touches", NULL, "store points, normals and modes (default with a model)", READING,
      FLAG(touches)},
     {"--no-touches", NULL, "leave them out", READING, FLAG(no_touches)},
@@ -122,7 +124,7 @@ const cmg_option CMG_OPTIONS[] = {
     {"--contacts", NULL, "store each touching pair's principal contact", READING, FLAG(contacts)},
     {"--min-contact-length", "X", "a shorter contact is an edge or a vertex (default 0.01)",
      READING, LENGTH(input.catalog.min_contact_length)},
-    {"--no-gap", NULL, "leave the gaps out: a fifth of the size", READING, FLAG(no_gap)},
+    {"--no-gap", NULL, "leave the gaps out, which are most of a dense file", READING, FLAG(no_gap)},
     {"--part", "K/N", "label part K of N, from 0, for merge to join", LABEL,
      .kind = CMG_OPTION_PART},
     {"--in-place", NULL, "also write the labels into each episode's group", LABEL, FLAG(in_place)},
@@ -139,7 +141,7 @@ const cmg_option CMG_OPTIONS[] = {
     {"--seed", "S", "what varies the episodes (default 0)", DEMO, WHOLE(seed, 0, INT64_MAX)},
     {"--episode", "NAME", "an index, a name, its last part or FILE:NAME", SHOW, TEXT(episode)},
     {"--row", "R", "from 0, within the episode if one is named", SHOW, WHOLE(row, 0, INT64_MAX)},
-    {"--write-scene", "FILE", "write a starter scene, with the sizes left to fill in", INSPECT,
+    {"--write-scene", "FILE", "write the scene for editing, with null for unknown sizes", INSPECT,
      TEXT(write_scene)},
     {"--method", "auto|all-pairs|sweep", "how to search; the pairs are the same (default auto)",
      BROADPHASE, CHOICE(method, CMG_METHOD_AUTO)},

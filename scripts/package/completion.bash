@@ -29,6 +29,8 @@ _cmg_batch() {
         wanted=(-W "${value//|/ }")
     elif [[ $value == DIR ]]; then
         wanted=(-d)
+    elif [[ $value == EVENT:* ]]; then
+        wanted=(-W 'grasp lift slip release drop place push')
     elif [[ $previous == --scene ]]; then
         wanted=(-f -W step)
     elif [[ -n $value && $value != OUT && $value != FILE* ]]; then
