@@ -1,13 +1,17 @@
-"""The man page and the bash completion say what --help says."""
+"""The manual, the man page and the bash completion name what the program has."""
 
 import re
 import subprocess
 
+import h5py
 import pytest
 
-from harness import PROGRAM, ROOT, cmg
+from harness import PROGRAM, ROOT, cmg, read_labels
 
-COMMANDS = "label demo show inspect broadphase merge verify analyze report".split()
+COMMANDS = "label demo show inspect broadphase merge verify events select analyze report".split()
+EVENTS = set("grasp lift slip release drop place push".split())
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.glob("*.md"))]
 
 
 def options_in_help(command):
@@ -17,7 +21,7 @@ def options_in_help(command):
 
 
 def options_in_man_page():
-    page = (ROOT / "docs" / "cmg-batch.1").read_text().replace("\\-", "-").replace('"', "")
+    page = (DOCS / "cmg-batch.1").read_text().replace("\\-", "-").replace('"', "")
     options = {}
     for section in page.split(".SH COMMANDS")[1].split("\n.SH")[0].split("\n.SS ")[1:]:
         title = section.split("\n")[0]
@@ -62,7 +66,7 @@ def test_completion_of_values(tmp_path):
     (tmp_path / "some data.h5").touch()
     (tmp_path / "shards").mkdir()
     files = {"some data.h5", "shards"}
-    assert complete("s", cwd=tmp_path) == files | {"show"}
+    assert complete("s", cwd=tmp_path) == files | {"select", "show"}
     assert complete("a.h5", "--con") == {"--contacts"}
     assert complete("a.h5", "--contacts", "s", cwd=tmp_path) == files
     assert complete("a.h5", "-o", "", cwd=tmp_path) == files
@@ -71,3 +75,51 @@ def test_completion_of_values(tmp_path):
     assert complete("a.h5", "--threads", "", cwd=tmp_path) == set()
     assert complete("analyze", "a.h5", "--level", "b") == {"band", "body"}
     assert complete("analyze", "a.h5", "--level", "=", "c") == {"contact"}
+    assert complete("select", "a.h5", "--csv", "", cwd=tmp_path) == files
+    assert complete("select", "a.h5", "--event", "", cwd=tmp_path) == EVENTS
+    assert complete("select", "a.h5", "--no-event", "d", cwd=tmp_path) == {"drop"}
+
+
+def words_in(*pages):
+    """The names and options within the pages' code."""
+    code = re.findall(r"`+([^`]+)`+", "".join(page.read_text() for page in pages))
+    return set(re.findall(r"[\w-]+", " ".join(code)))
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_manual_has_every_option(command):
+    pages = [DOCS / "command-line.md"] if command == "label" else DOCS.glob("*.md")
+    options = {heading.split()[0].strip(",") for heading in options_in_help(command)}
+    assert options - words_in(*pages) == {"-h"}
+
+
+@pytest.mark.parametrize("storage", ["--dense", "--sparse"])
+def test_the_manual_has_every_dataset_and_attribute(tmp_path, storage):
+    cmg("demo", tmp_path / "a.h5", "--rows", 500)
+    cmg(tmp_path / "a.h5", storage, "--touches", "--contacts", "--candidates")
+    with h5py.File(tmp_path / "a.cmg.h5") as file:
+        names = {*file.attrs, *read_labels(file.filename)}
+    assert names - words_in(DOCS / "label-file.md") == set()
+
+
+def test_the_manual_has_every_known_task_and_event():
+    tasks = {path.stem for path in (ROOT / "io/recorders/tasks/scenes").glob("*.json")}
+    assert tasks and tasks - {word.rstrip("-") for word in words_in(DOCS / "robots.md")} == set()
+    listed = re.search(r"--event EVENT:GLOB +(.*) of such", cmg("select", "--help").stdout)[1]
+    assert set(re.split(", | or ", listed)) == EVENTS <= words_in(DOCS / "events.md")
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_paths_lead_somewhere(page):
+    text = page.read_text()
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / path if path else page
+        assert target.exists() and (not anchor or anchor in anchors_of(target)), (path, anchor)
+    if page.name != "CHANGELOG.md":
+        for path in re.findall(r"`((?:core|io|pipeline|scripts|tests)/[\w./-]*)`", text):
+            assert (ROOT / path).exists(), path
