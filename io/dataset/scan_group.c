@@ -26,15 +26,17 @@ static const char *name_of(const group_scan *scan, int slot) {
     return cmg_slot_name(scan->plan, slot, scan->holder->usual);
 }
 
-/* Rows that were stored with a scene must not be labelled with another through a link. */
+/* Rows that were stored with a scene must not be taken for the step scene's through a link. A file
+ * of raw values opens as no store. */
 static bool check_linked_scene(const cmg_scanner *scanner, const char *path, cmg_error *error) {
     const cmg_scene_choice *choice = &scanner->state->choice;
-    if (choice->kind == CMG_SCENE_GIVEN ||
+    if (choice->kind != CMG_SCENE_RECOGNISED ||
         cmg_digest_map_find(&scanner->stamps, cmg_text_digest(path)) >= 0)
         return true;
     bool has_scene;
-    cmg_store *store = cmg_store_open(path, error);
-    bool ok = store && cmg_check_stored_scene(choice, (cmg_place){store, "/"}, &has_scene, error);
+    cmg_error raw_values;
+    cmg_store *store = cmg_store_open(path, &raw_values);
+    bool ok = !store || cmg_check_stored_scene(choice, (cmg_place){store, "/"}, &has_scene, error);
     cmg_store_close(store);
     return ok;
 }
@@ -59,8 +61,12 @@ static bool open_slot(group_scan *scan, int slot, cmg_error *error) {
         return false;
     uint64_t address = cmg_store_find(scan->place, name).address;
     cmg_digest_add(&scan->common.arrays, &address, sizeof address);
-    if (array->is_elsewhere)
+    if (array->is_elsewhere) {
         cmg_digest_add_text(&scan->common.arrays, cmg_store_holder(scan->place, name).file.text);
+        /* A file on the way may be changed to lead to another array of the same file. */
+        const uint64_t both[] = {scan->common.assets, address};
+        scan->common.assets = cmg_checksum(both, sizeof both);
+    }
     scan->common.linked = scan->common.linked || cmg_store_is_linked(scan->place, name);
     return report_linked(scan, &scan->files[slot], error);
 }

@@ -135,12 +135,20 @@ static const cmg_option *find_option(const char *word, cmg_command command, cmg_
             names[count++] = option->name;
     }
     const char *name = cmg_command_name(command);
-    if (elsewhere)
+    cmg_bytes others = {0};
+    for (unsigned left = elsewhere ? elsewhere->commands : 0; left; left &= left - 1)
+        cmg_bytes_print(&others, error, "%s%s",
+                        !others.size        ? ""
+                        : left & (left - 1) ? ", "
+                                            : " or ",
+                        cmg_command_name(__builtin_ctz(left)));
+    if (others.data)
         cmg_fail(error, "%s goes with %s, not with %s; see cmg-batch %s --help", elsewhere->name,
-                 cmg_command_name(__builtin_ctz(elsewhere->commands)), name, name);
+                 others.data, name, name);
     else
         cmg_fail(error, "unknown option %.*s; the nearest is %s (see cmg-batch %s --help)",
                  (int)length, word, names[cmg_nearest_name(word, names, count)], name);
+    cmg_bytes_free(&others);
     return NULL;
 }
 
@@ -188,6 +196,10 @@ static bool check_operands(const cmg_arguments *arguments, cmg_error *error) {
         return cmg_fail(error, "%s needs an output; use cmg-batch %s", entry->name, entry->usage);
     if (arguments->command == CMG_SHOW && arguments->row < 0)
         return cmg_fail(error, "show needs a row; use cmg-batch %s", entry->usage);
+    if (input->catalog.isa != CMG_ISA_BEST && !cmg_isa_available(input->catalog.isa))
+        return cmg_fail(error,
+                        "this processor cannot run --isa %s; leave the option out, to get %s",
+                        cmg_isa_name(input->catalog.isa), cmg_isa_name(cmg_best_isa()));
     if (input->dense && input->sparse)
         return cmg_fail(error, "--dense does not go with --sparse; give one of them");
     if (arguments->touches && arguments->no_touches)

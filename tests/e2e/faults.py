@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import BUILD, command_line, environment, step_qpos, write_h5
+from harness import BUILD, command_line, environment, step_qpos, write_step
 
 
 def fault(directory, action=None, **settings):
@@ -22,7 +22,7 @@ def write_shards(directory, rows):
     """A directory of qpos shards with so many rows each."""
     directory.mkdir()
     for index, count in enumerate(rows):
-        write_h5(directory / f"shard_{index}.h5", {"qpos": step_qpos(count, seed=index)})
+        write_step(directory / f"shard_{index}.h5", {"qpos": step_qpos(count, seed=index)})
     return directory
 
 

@@ -99,6 +99,14 @@ def write_h5(path, datasets, scene=None, **options):
     return path
 
 
+def write_step(path, datasets, **options):
+    """The same with the built-in scene step."""
+    write_h5(path, datasets, **options)
+    with h5py.File(path, "r+") as file:
+        file.attrs["scene"] = "step"
+    return path
+
+
 def step_qpos(rows, seed=0):
     """Rows of the step scene near its contacts: box x, z and angle, then disk x and z."""
     random = np.random.default_rng(seed)

@@ -8,20 +8,14 @@ import numpy as np
 import pytest
 
 from harness import (
-    cmg,
-    command_line,
-    environment,
-    read_labels,
-    refusal,
-    step_qpos,
-    write_h5,
+    cmg, command_line, environment, read_labels, refusal, step_qpos, write_h5, write_step,
 )
 
 
 @pytest.fixture(autouse=True)
 def dataset(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return write_h5(tmp_path / "a.h5", {"qpos": step_qpos(300)})
+    return write_step(tmp_path / "a.h5", {"qpos": step_qpos(300)})
 
 
 @pytest.mark.parametrize(
@@ -39,7 +33,7 @@ def dataset(tmp_path, monkeypatch):
 )
 def test_output_names(tmp_path, arguments, output):
     os.mkdir("d")
-    write_h5("d/b.hdf5", {"qpos": step_qpos(5)})
+    write_step("d/b.hdf5", {"qpos": step_qpos(5)})
     (tmp_path / "list.txt").write_text("a.h5\n")
     before = set(tmp_path.rglob("*"))
     cmg(*arguments.split())
@@ -77,14 +71,15 @@ def test_other_settings_or_inputs_need_force(change):
         ("", "no file was named"),
         ("gone.h5", "gone.h5: No such file"),
         ("a.h5 --epsilon_on 1", "the nearest is --epsilon-on"),
-        ("a.h5 --level body", "--level goes with analyze"),
+        ("a.h5 --level body", "--level goes with show, analyze or report"),
         ("analyse a.h5", "did you mean cmg-batch analyze"),
         ("a.h5 --threads 2x", "--threads 2x: give a whole number"),
         ("a.h5 --threads", "--threads needs a value"),
         ("a.h5 --scene --force", "--scene needs a value"),
         ("a.h5 --force=no", "takes no value"),
         ("a.h5 --epsilon-on nan", "give a length in metres"),
-        ("a.h5 --epsilon-on 0", "give a positive distance"),
+        ("a.h5 --epsilon-on -1", "epsilon"),
+        ("a.h5 --dense --sparse", "give one of them"),
         ("a.h5 --max-gap 0.0001", "give 0.001 or more"),
         ("a.h5 --quaternion zyxw", "give one of wxyz|xyzw"),
         ("a.h5 --part 4/4", "K from 0 to N-1"),
@@ -193,15 +188,16 @@ def test_very_large_labels_are_announced_before_they_start():
     scene = {"bodies": [wall, {"shapes": [shape] * 10, "features": "faces"}]}
     source = write_h5("b.h5", {"pose": np.tile(np.eye(7)[3], (40000, 1))}, scene)
     small_disk = ["sh", "-c", 'ulimit -f 100000; exec "$@"', "sh"]
-    result = subprocess.run(small_disk + command_line(source), capture_output=True, text=True)
-    assert "will take 7.2 GB; --no-gap" in result.stderr
+    result = subprocess.run(small_disk + command_line(source, "--dense"), capture_output=True,
+                            text=True)
+    assert "will take 7.2 GB; --sparse" in result.stderr
     assert result.returncode == 1 and "needs 7.2 GB" in result.stderr
     assert sorted(os.listdir()) == ["a.h5", "b.h5"]
 
 
 def test_help_has_examples_for_every_command():
     commands = re.findall(r"^  (\w+) {2,}[A-Z]", cmg("--help").stdout, re.M)
-    assert len(commands) == 9
+    assert len(commands) == 11
     for command in commands:
         assert "cmg-batch" in cmg(command, "--help").stdout.split("Examples:")[1]
     assert re.search(r"instruction set: .*MPI.*HDF5 \d", cmg("--version").stdout, re.S)

@@ -1,7 +1,9 @@
 """Principal contacts, as `--contacts` stores them."""
 
 import numpy as np
-from harness import RECORDINGS, cmg, label, needs_recordings, read_labels, step_qpos, write_h5
+from harness import (
+    RECORDINGS, cmg, label, needs_recordings, read_labels, step_qpos, write_h5, write_step,
+)
 
 HALF = 0.0625
 STEP_HEIGHT = 0.03125
@@ -87,7 +89,7 @@ def assert_contacts_follow_the_band(labels):
 
 
 def test_contacts_follow_the_band_whatever_the_max_gap(tmp_path):
-    source = write_h5(tmp_path / "in.h5", {"qpos": step_qpos(3000)})
+    source = write_step(tmp_path / "in.h5", {"qpos": step_qpos(3000)})
     labels = label(source, "--contacts")
     assert_contacts_follow_the_band(labels)
     assert len(labels["contact_name"]) > 6

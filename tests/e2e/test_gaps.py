@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from harness import label, write_h5
+from harness import label, write_h5, write_step
 
 DATA = Path(__file__).resolve().parents[1] / "data"
 FACES = ["xp", "xn", "yp", "yn", "zp", "zn"]
@@ -18,7 +18,7 @@ def test_step_cases(tmp_path):
     qpos, tolerance = cases[:, 1:6].astype(float), cases[:, 6:7].astype(float)
     band = [[digit == "1" for digit in digits] for digits in cases[:, 7]]
     gap = cases[:, 8:].astype(float)
-    labels = label(write_h5(tmp_path / "step.h5", {"qpos": qpos}))
+    labels = label(write_step(tmp_path / "step.h5", {"qpos": qpos}))
     assert labels["template"].tolist() == [f"M:boundary-B:{face}" for face in FACES] + [
         f"B:{face}-{body}:boundary" for body in "LSP" for face in FACES
     ]

@@ -1,6 +1,7 @@
 """--in-place: the labels written back into the dataset."""
 
 import os
+import re
 import shutil
 import struct
 import subprocess
@@ -13,8 +14,8 @@ import pytest
 
 from faults import fault, held_run, release, turning_points, up_to, write_shards
 from harness import (
-    PROGRAM, RECORDINGS, assert_same_labels, cmg, needs_recordings, read_labels, refusal,
-    step_qpos, write_h5,
+    PROGRAM, RECORDINGS, assert_same_labels, cmg, needs_recordings, read_labels, refusal, step_qpos,
+    write_step,
 )
 
 TENSORS = ["gap", "band", "formation", "status", "contact"]
@@ -27,7 +28,7 @@ needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as 
 
 def write_episodes(path, rows=(40, 0, 25), **options):
     with h5py.File(path, "w", **options) as file:
-        file.attrs["note"] = "mine"
+        file.attrs.update(note="mine", scene="step")
         for index, count in enumerate(rows):
             file.create_dataset(f"data/demo_{index}/qpos", data=step_qpos(count, seed=index))
             file[f"data/demo_{index}"].attrs["reward"] = index
@@ -60,15 +61,16 @@ def assert_written_back(output):
     for index, (path, name) in enumerate(zip(labels["episode_file"], labels["episode_name"])):
         expected = {n: labels[n][offsets[index]:offsets[index + 1]] for n in TENSORS if n in labels}
         with h5py.File(output.parent / path) as shard, h5py.File(output) as file:
+            tables = shard[name]["cmg"].get("tables", shard.get("cmg"))
             assert_same_labels(read_group(shard[name]["cmg"], TENSORS), expected)
-            assert_same_labels(read_group(shard["cmg"], SHARED), read_group(file, SHARED))
+            assert_same_labels(read_group(tables, SHARED), read_group(file, SHARED))
             for key in set(file.attrs) - {"command"}:
-                assert np.array_equal(shard["cmg"].attrs[key], file.attrs[key]), key
+                assert np.array_equal(tables.attrs[key], file.attrs[key]), key
 
-            own = read_group(shard["cmg"], ["episode_name", "episode_offset", "episode_scene"])
+            own = read_group(tables, ["episode_name", "episode_offset", "episode_scene"])
             at = own["episode_name"].tolist().index(name)
             assert np.diff(own["episode_offset"])[at] == len(expected["status"])
-            text = shard["cmg/scene_text"].asstr()[own["episode_scene"][at]]
+            text = tables["scene_text"].asstr()[own["episode_scene"][at]]
             assert text == labels["scene_text"][labels["episode_scene"][index]]
 
 
@@ -200,6 +202,7 @@ def test_external_links_are_never_written_through(data, tmp_path):
     before = identity(data)
     link = h5py.ExternalLink("data.h5", "/data/demo_0/qpos")
     with h5py.File(tmp_path / "datasets.h5", "w") as file:
+        file.attrs["scene"] = "step"
         file["episode/qpos"] = link
     with h5py.File(tmp_path / "groups.h5", "w") as file:
         file["episode"] = h5py.ExternalLink("data.h5", "/data/demo_0")
@@ -210,7 +213,7 @@ def test_external_links_are_never_written_through(data, tmp_path):
 
 
 def test_a_file_system_without_the_kernels_copy(tmp_path):
-    data = write_h5(tmp_path / "data.h5", {"qpos": step_qpos(120_000)})
+    data = write_step(tmp_path / "data.h5", {"qpos": step_qpos(120_000)})
     cmg(data, "--in-place", env=fault(tmp_path, "EIO", match="copy_file_range *", at=1))
     assert_written_back(tmp_path / "data.cmg.h5")
     with h5py.File(data) as file:
@@ -234,7 +237,12 @@ def test_what_another_user_may_not_replace(open_folder, owner, file_mode, folder
     data.chmod(file_mode)
     folder.chmod(folder_mode)
     command = [shutil.copy(PROGRAM, open_folder), data, "--in-place", "-o", open_folder / "out.h5"]
-    result = subprocess.run(command, user=NOBODY, group=NOBODY, capture_output=True, text=True)
+    # The libraries may lie in a home directory that is closed to others.
+    linked = subprocess.check_output(["ldd", PROGRAM], text=True)
+    for library in re.findall(rf"=> ({re.escape(str(Path.home()))}/\S+)", linked):
+        shutil.copy(library, open_folder)
+    result = subprocess.run(command, user=NOBODY, group=NOBODY, capture_output=True, text=True,
+                            env={**os.environ, "LD_LIBRARY_PATH": str(open_folder)})
     assert result.returncode == 2 and words in result.stderr, result.stderr
     assert names_in(folder) == ["data.h5"]
 
@@ -250,7 +258,7 @@ def open_folder():
 @pytest.mark.parametrize("moment", ["rename *.partial", "fsync *.cmg-copy"])
 def test_a_shard_that_changes_during_the_run_is_left_alone(data, tmp_path, moment):
     run = held_run(tmp_path, data, "--in-place", match=moment)
-    os.replace(write_h5(tmp_path / "new.h5", {"qpos": step_qpos(9)}), data)
+    os.replace(write_step(tmp_path / "new.h5", {"qpos": step_qpos(9)}), data)
     edited = identity(data)
     status, stderr = release(run)
     assert status == 2 and "has changed since it was read" in stderr

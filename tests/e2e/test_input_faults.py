@@ -76,6 +76,7 @@ def test_dataset_from_a_newer_hdf5(path, refused):
 @pytest.mark.parametrize("user_block", [0, 512])
 def test_dataset_never_written(path, refused, user_block):
     with h5py.File(path, "w", userblock_size=user_block) as file:
+        file.attrs["scene"] = "step"
         file.create_dataset("qpos", (100, 5), "f4")
     refused("a.h5: dataset /qpos was created but never written", ranks=None if user_block else 2)
 
@@ -213,7 +214,7 @@ def test_step_is_not_assumed_for_values_stored_with_another_scene(tmp_path, path
             file.create_virtual_dataset("qpos", layout)
         else:
             file["qpos"] = h5py.ExternalLink("b.h5", "qpos")
-    refused("b.h5 differs from the built-in scene step")
+    refused("a.h5 holds no scene")
 
 
 def test_two_stored_scenes_or_a_name_for_one(path, refused):
@@ -296,7 +297,7 @@ def test_the_same_rows_twice(tmp_path, path, refused):
 
 def test_lists_and_directories_without_shards(tmp_path, refused):
     listing = tmp_path / "list.txt"
-    refused("holds no *.h5 or *.hdf5 file", inputs=[tmp_path], ranks=None)
+    refused("holds no *.h5, *.hdf5 or *.npz file", inputs=[tmp_path], ranks=None)
     listing.write_text("# none yet\n")
     refused("list.txt lists no file", inputs=[f"@{listing}"], ranks=None)
     listing.write_text("\r\nabsent.h5\r\n")
@@ -322,7 +323,7 @@ def test_states_that_do_not_fit_the_model(path, refused, half):
 
 def test_models_whose_bodies_differ(path, refused):
     write_demos(path, [(model(), ROWS), (model(name="can"), ROWS)])
-    refused("a.h5: episode /data/demo_1", '"can"', '"cube"', "--episodes")
+    refused("a.h5", "/data/demo_1", "same templates in every episode", arguments=["--dense"])
 
 
 @pytest.mark.parametrize(
@@ -344,8 +345,8 @@ def test_mesh_dir_that_is_no_directory(tmp_path, path, refused):
         refused(f"--mesh-dir {wrong} is not a directory", arguments=["--mesh-dir", wrong])
 
 
-def test_strict_with_a_skipped_shape(path, refused):
+def test_a_mesh_that_is_missing(path, refused):
     text = model(extra='<geom name="lid" type="mesh" mesh="lid"/>')
     asset = '<asset><mesh name="lid" file="lid.stl"/></asset>'
     write_demos(path, [(text.replace("<worldbody>", asset + "<worldbody>"), ROWS)])
-    refused("--strict", "lid.stl", "--mesh-dir", arguments=["--strict"], ranks=None)
+    refused("--skip-missing", "lid.stl", "--mesh-dir", arguments=["--quiet"], ranks=None)

@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import pytest
 
-from harness import assert_same_labels, cmg, label, read_labels, write_h5
+from harness import assert_same_labels, cmg, label, read_labels, refusal, write_h5
 from input_files import assert_gaps_of, create, poses, scene, write, write_growing, write_virtual
 
 POSES = poses()
@@ -167,14 +167,16 @@ def test_episode_globs(tmp_path, clean, glob):
     assert_same_labels(labels, clean, episodes=False)
 
 
-def test_what_is_passed_over_gets_a_notice(tmp_path, clean):
+def test_what_cannot_be_labelled_is_refused_or_skipped_by_name(tmp_path, clean):
     write(tmp_path / "a.h5", {"demo_1/pose": POSES[:100], "demo_2/actions": POSES})
     write(tmp_path / "b.h5", {"statistics": POSES})
     write_h5(tmp_path / "c.h5", {"pose": POSES[100:]})
-    labels, said = run(tmp_path, tmp_path)
+    message = refusal(tmp_path, "-o", tmp_path / "out.cmg.h5", "--quiet")
+    labels, said = run(tmp_path, tmp_path, "--skip-missing")
     assert_same_labels(labels, clean, episodes=False)
-    assert "group /demo_2 is named like the episodes" in said
-    assert "b.h5 holds none of the scene's datasets" in said
+    for text in message, said, cmg("inspect", tmp_path / "out.cmg.h5").stdout:
+        for place in "a.h5:/demo_2", "b.h5":
+            assert f"{place} (it holds none of the scene's datasets)" in text
     assert "c.h5 holds no scene" in said
 
 

@@ -68,7 +68,7 @@ def test_dataset_and_quaternion_flags(tmp_path, name):
     assert_gaps_of(label(path, "--dataset", name, "--quaternion", "xyzw"), POSES)
 
 
-def test_the_step_scene_is_known_by_its_qpos_or_its_poses(tmp_path):
+def test_the_step_scene_is_known_by_its_fixed_poses_and_never_by_a_width(tmp_path):
     qpos = step_qpos(100)
     pose = np.zeros((100, 5, 7))
     pose[:, :, 3] = 1
@@ -78,8 +78,9 @@ def test_the_step_scene_is_known_by_its_qpos_or_its_poses(tmp_path):
     pose[:, 2, 0] = -1
     pose[:, 3] = [0, 0, 0.015625, -(0.5**0.5), 0, 0.5**0.5, 0]
     pose[:, 4, :3] = [1, 0, 0.03125]
-    from_qpos, said = run(write_h5(tmp_path / "qpos.h5", {"qpos": qpos}))
-    assert "the built-in scene step is used" in said
+    source = write_h5(tmp_path / "qpos.h5", {"qpos": qpos})
+    assert "--scene step" in refusal(source)
+    from_qpos, _ = run(source, "--scene", "step")
     from_poses, _ = run(write_h5(tmp_path / "pose.h5", {"pose": pose}))
     assert from_qpos["gap"].shape == (100, 24)
     np.testing.assert_allclose(from_qpos["gap"], from_poses["gap"], rtol=0, atol=2e-6)
@@ -239,12 +240,14 @@ def test_an_order_without_an_orientation_gets_a_notice(tmp_path):
     assert 'body "box" never turns' in run(path)[1]
 
 
-def test_a_batch_of_episodes_in_one_dataset_gets_a_notice(tmp_path):
+def test_a_shape_that_may_be_a_batch_needs_a_word(tmp_path):
     batch = {"box": BOX.reshape(3, 100, 7), "ball": BALL.reshape(3, 100, 7)}
     path = write_h5(tmp_path / "a.h5", batch, scene({"dataset": "box"}, {"dataset": "ball"}))
-    assert "/box has the shape [3, 100, 7], and only [:, 0] of it" in run(path)[1]
+    assert "--batch or --no-batch" in refusal(path)
+    assert_gaps_of(run(path, "--batch")[0], POSES)
+    assert_gaps_of(run(path, "--no-batch")[0], POSES[::100])
     bodies = scene({"dataset": "all"}, {"dataset": "all", "column": 7})
-    assert "only [:, 0]" not in run(write_h5(tmp_path / "a.h5", {"all": POSES}, bodies))[1]
+    assert_gaps_of(run(write_h5(tmp_path / "a.h5", {"all": POSES}, bodies))[0], POSES)
 
 
 def test_a_link_that_now_ends_elsewhere_makes_the_labels_stale(tmp_path):

@@ -7,7 +7,9 @@ import h5py
 import numpy as np
 import pytest
 
-from harness import RECORDINGS, cmg, label, needs_recordings, refusal, step_qpos, write_h5
+from harness import (
+    RECORDINGS, cmg, label, needs_recordings, refusal, step_qpos, write_h5, write_step,
+)
 from resting_models import write_models
 
 
@@ -65,7 +67,7 @@ def test_a_dataset_with_its_scene(tmp_path):
 
 @pytest.mark.parametrize("flags", [[], ["--no-gap"], ["--contacts", "--pair", "B,L"]])
 def test_the_size_of_the_labels_is_foretold(tmp_path, flags):
-    source = write_h5(tmp_path / "q.h5", {"qpos": step_qpos(3000)})
+    source = write_step(tmp_path / "q.h5", {"qpos": step_qpos(3000)})
     labels = label(source, *flags)
     size = sum(values.nbytes for values in labels.values() if len(values) == 3000)
     number, unit = re.match(r"(\S+) (\w+)", inspect(source, *flags)[0]["labels"]).groups()
@@ -117,7 +119,10 @@ def test_a_starter_scene_runs_only_once_it_is_filled_in(tmp_path, kind):
     else:
         write_h5(source, contents)
     assert inspect(source, "--write-scene", scene)[0]["rows"] == str(rows)
-    assert [body["name"] for body in json.loads(scene.read_text())["bodies"]] == bodies
+    starter = json.loads(scene.read_text())
+    assert [body["name"] for body in starter["bodies"]] == bodies
+    assert bool(starter.pop("robots", None)) == callable(contents)
+    scene.write_text(json.dumps(starter))
     assert "null" in refusal(source, "--scene", scene)
 
     scene.write_text(scene.read_text().replace('"pose": [0, 0, null', '"pose": [0, 0, 0')
@@ -193,14 +198,14 @@ def test_what_cannot_be_opened(tmp_path):
 def test_invalid_rows_are_warned_of(tmp_path):
     qpos = step_qpos(100)
     qpos[10:20, 2] = np.inf
-    source = write_h5(tmp_path / "q.h5", {"qpos": qpos})
+    source = write_step(tmp_path / "q.h5", {"qpos": qpos})
     assert "10 of 100 sampled rows are invalid" in cmg("inspect", source).stderr
 
 
 def test_a_label_file(tmp_path):
     qpos = step_qpos(2000)
     qpos[:7] = np.nan
-    source = write_h5(tmp_path / "q.h5", {"qpos": qpos})
+    source = write_step(tmp_path / "q.h5", {"qpos": qpos})
     labels = label(source, "--epsilon-on", 0.002, "--max-gap", 0.5)
     facts, text = inspect(tmp_path / "out.cmg.h5")
     assert (facts["rows"], facts["invalid rows"], facts["input"]) == ("2,000", "7", "q.h5")

@@ -74,7 +74,7 @@ def peg_episode(seed):
     length, radius = random.uniform(0.085, 0.125), random.uniform(0.015, 0.025)
     y, z = (length - radius) / 2 * random.uniform(-1, 1, 2)
     peg = still(ROWS, 0, -0.3, radius, 0)
-    peg[10:] = still(1, 0, 0.3 + y, length + z, 0)
+    peg[10:15] = still(1, 0, 0.3 + y, length + z, 0)
     peg[10:14, 1:3] += [[0.001, 0], [-0.001, 0], [0, 0.001], [0, -0.001]]
     return {"peg": peg, "box_with_hole": still(ROWS, 0, 0.3, length, 0)}
 
@@ -214,7 +214,8 @@ def test_the_flat_states_of_maniskill_2(tmp_path):
     text = " ".join(cmg("inspect", source).stdout.split())
     assert "bodies at columns 0, 13; a robot at 26, with its joints from 39" in text
     scene = starter(source, "--robot", write_urdf(tmp_path / "arm.urdf", arm()))
-    scene.write_text(scene.read_text().replace("null", "0.5", 3).replace("null", "0.02"))
+    scene.write_text(scene.read_text().replace("null", "2", 2).replace("null", "0.5", 1)
+                     .replace("null", "0.02"))
     labels = label(source, "--scene", scene)
     np.testing.assert_allclose(gap_between(labels, "body0", "body1"), 0, atol=1e-6)
     np.testing.assert_allclose(gap_between(labels, "hand", "body0"), HAND_HEIGHT, atol=1e-6)

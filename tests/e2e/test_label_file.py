@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import xarray
 
-from harness import assert_same_labels, cmg, label, read_labels, refusal, step_qpos, write_h5
+from harness import assert_same_labels, cmg, label, read_labels, refusal, step_qpos, write_step
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +16,7 @@ def path(tmp_path_factory):
     qpos = step_qpos(3000)
     qpos[5, 0] = np.inf
     qpos[6, 1] = 0.03
-    write_h5(folder / "a.h5", {"one/qpos": qpos[:1000], "two/qpos": qpos[1000:]})
+    write_step(folder / "a.h5", {"one/qpos": qpos[:1000], "two/qpos": qpos[1000:]})
     cmg(folder / "a.h5", "--contacts", "--candidates")
     return folder / "a.cmg.h5"
 

@@ -84,7 +84,8 @@ def test_joints_classes_and_angles_match_a_scene_of_poses(tmp_path):
     scene = {
         "bodies": [{"name": "world", "shape": {"type": "plane"}, "pose": [0, 0, 0, 1, 0, 0, 0]}]
         + [{"name": name, "shapes": parts} for name, parts in shapes.items()],
-        "pairs": [["world", name] for name in shapes] + [[name, "tray"] for name in [*shapes][:3]],
+        "pairs": [["world", name] for name in shapes] + [["upper", "body3"]]
+        + [[name, "tray"] for name in [*shapes][:3]],
     }
     expected = label(write_h5(tmp_path / "poses.h5", {"pose": poses}, scene))
     assert list(labels["template"]) == list(expected["template"])
@@ -161,7 +162,8 @@ def test_the_longest_tail_wins_and_one_file_is_not_two_meshes(tmp_path):
     assets = "".join(f'<mesh name="{name}" file="{path}"/>' for name, path in files.items())
     bodies = "".join(free(name, f'<geom type="mesh" mesh="{name}"/>') for name in files)
     arguments = inputs(tmp_path, model(bodies, f"<asset>{assets}</asset>"), hovering(1, 2, 3))
-    labels = label(*arguments, "--mesh-dir", tmp_path / "near", "--mesh-dir", tmp_path / "far")
+    folders = "--mesh-dir", tmp_path / "near", "--mesh-dir", tmp_path / "far"
+    labels = label(*arguments, *folders, "--skip-missing")
     assert_gaps(labels, {"world-mug": 0.8})
     skipped = skipped_in(tmp_path / "out.cmg.h5")
     assert [line.split()[0] for line in skipped] == ["can:shape0", "pan:shape0"]
@@ -196,21 +198,22 @@ def test_masks_excludes_and_explicit_pairs(tmp_path):
 
 
 def test_what_cannot_be_labelled_is_named_and_renames_nothing(tmp_path):
+    lost = '<geom type="mesh" mesh="m"/>'
     bodies = (
-        '<geom name="hills" type="hfield" hfield="h"/>'
-        + f'<body name="wand" mocap="true"><body name="tip">{BALL}</body></body>'
-        + free("egg", '<geom type="ellipsoid" size=".1 .2 .3"/>')
-        + free("cup", '<geom type="ellipsoid" size=".1 .2 .3"/><geom type="box" size=".1 .1 .1"/>')
+        f'<body name="wand" mocap="true"><body name="tip">{BALL}</body></body>'
+        + free("egg", lost)
+        + free("cup", lost + '<geom type="box" size=".1 .1 .1"/>')
     )
-    labels = label(*inputs(tmp_path, model(bodies), hovering(1, 2)), "--candidates")
+    text = model(bodies, '<asset><mesh file="m.stl"/></asset>')
+    arguments = inputs(tmp_path, text, hovering(1, 2))
+    message = refusal(*arguments)
+    assert "mocap_pos" in message and "--mesh-dir" in message
+    labels = label(*arguments, "--skip-missing")
     assert list(labels["template"]) == ["world:boundary-cup:boundary"]
     assert labels["shape"][1].endswith("shape1")
-    assert skipped_in(tmp_path / "out.cmg.h5") == [
-        "world:hills (the type hfield is not supported)",
-        "tip:shape0 (the rows do not hold a mocap body's pose)",
-        "egg:shape0 (the type ellipsoid is not supported)",
-        "cup:shape0 (the type ellipsoid is not supported)",
-    ]
+    skipped = skipped_in(tmp_path / "out.cmg.h5")
+    assert sorted(line.split(":")[0].split()[0] for line in skipped) == ["cup", "egg", "tip"]
+    assert all(line in message for line in skipped)
 
 
 def test_a_frame_is_applied_or_refused(tmp_path):
@@ -234,20 +237,18 @@ MESH = '<geom type="mesh" mesh="m"/>'
 FAULTS = {
     'unknown attribute "psos"; the nearest is "pos"': model(free("a", '<geom size="1" psos="1"/>')),
     "may add or move bodies": model('<attach model="m" body="b" prefix="p"/>'),
-    "align moves the body": model(f'<body><freejoint align="true"/>{BALL}</body>'),
     'has the class "x"': model(free("a", '<geom class="x"/>')),
     'no mesh named "m"': model(free("a", MESH)),
     "the mesh is flat": model(
         free("a", MESH), '<asset><mesh name="m" vertex="0 0 0 1 0 1 0 1 0 1 1 1"/></asset>'
     ),
-    "m.stl: MuJoCo": model(free("a", MESH), '<asset><mesh file="m.stl"/></asset>'),
-    "nothing is left to label": model(free("a", MESH), '<asset><mesh file="m.obj"/></asset>'),
+    "m.stl: its size does not fit": model(free("a", MESH), '<asset><mesh file="m.stl"/></asset>'),
     "absent.xml is missing": model('<include file="absent.xml"/>'),
     "included twice": model('<include file="model.xml"/>'),
     "declares XML entities": '<!DOCTYPE m [<!ENTITY e SYSTEM "m.stl">]>' + model("&e;"),
     "nested deeper than the limit": model("<body>" * 300 + "</body>" * 300),
     "at most 4096 bodies": model("<body/>" * 5000),
-    "turns URDF into MJCF": "<robot/>",
+    "it has no <link>": "<robot/>",
 }
 
 

@@ -70,11 +70,11 @@ def test_public_recordings_match_the_expected_distances(tmp_path, name):
     cmg(source, "-o", whole, "--strict", "--mesh-dir", RECORDINGS / "robosuite-assets", ranks=2)
     gaps = least_gaps(read_labels(whole))
     with h5py.File(RECORDINGS / "expected-distances.h5", "r") as file:
-        assert list(gaps) == list(file[name]["pair"].asstr())
-        assert_allclose(np.transpose([*gaps.values()]), file[name]["distance"], rtol=0, atol=1e-5)
+        for pair, distance in zip(file[name]["pair"].asstr(), file[name]["distance"][()].T):
+            assert_allclose(gaps[pair], distance, rtol=0, atol=1e-5, err_msg=pair)
 
-    stderr = cmg(source, "-o", partial).stderr
-    assert stderr.count("panda/meshes/link3.stl") == 1 and "--mesh-dir" in stderr
+    stderr = cmg(source, "-o", partial, "--skip-missing").stderr
+    assert stderr.count("panda/meshes/link3.stl") == 1
     kept = least_gaps(read_labels(partial))
     cube = "cube_main" if "lift" in name else "cubeA"
     for other in ["table", "gripper0_finger_joint1_tip", "gripper0_finger_joint2_tip"]:
@@ -103,11 +103,11 @@ def test_ranks_and_threads_give_the_same_bits(tmp_path):
 
 def test_missing_meshes_are_named_once_and_the_rest_is_labelled(tmp_path):
     source, output = grasps(tmp_path), tmp_path / "out.h5"
-    assert "hand:shell" in refusal(source, "-o", output, "--strict", ranks=2)
+    assert "hand:shell" in refusal(source, "-o", output, ranks=2)
     assert not output.exists()
-    stderr = cmg(source, "-o", output, ranks=2, cwd=tmp_path).stderr
+    stderr = cmg(source, "-o", output, "--skip-missing", ranks=2, cwd=tmp_path).stderr
     line = "hand:shell (the mesh /home/recorder/assets/grippers/meshes/hand.stl is missing)"
-    assert stderr.count(line) == 1 and "--mesh-dir" in stderr
+    assert stderr.count(line) == 1
     assert skipped_in(output) == [line]
     gaps = least_gaps(read_labels(output))
     assert list(gaps) == ["table-pad", "table-cube", "pad-cube"]
@@ -119,27 +119,28 @@ def test_models_by_name_give_the_same_labels(tmp_path):
     (tmp_path / "models").mkdir()
     for half in HALVES:
         (tmp_path / f"models/{half}.xml").write_text(GRIPPER.format(half))
-    named = label(grasps(tmp_path, [f"{half}.xml" for half in HALVES]))
-    assert_same_labels(named, label(grasps(tmp_path)))
+    named = label(grasps(tmp_path, [f"{half}.xml" for half in HALVES]), "--skip-missing")
+    assert_same_labels(named, label(grasps(tmp_path), "--skip-missing"))
 
 
 @pytest.mark.parametrize("dataset", ["states", "qpos"])
 def test_a_model_as_the_scene(tmp_path, dataset):
     text, qpos = GRIPPER.format(0.02), grasp(0.02)
-    expected = label(write_recording(tmp_path / "own.h5", [(text, qpos, 8)]))
+    expected = label(write_recording(tmp_path / "own.h5", [(text, qpos, 8)]), "--skip-missing")
     (tmp_path / "model.xml").write_text(text, encoding="utf-16")
     if dataset == "states":
         source = write_recording(tmp_path / "a.h5", [(GRIPPER.format(0.5), qpos, 8)])
     else:
         source = write_h5(tmp_path / "a.h5", {"qpos": qpos})
-    labels = label(source, "--scene", tmp_path / "model.xml")
+    labels = label(source, "--scene", tmp_path / "model.xml", "--skip-missing")
     assert np.array_equal(labels["gap"], expected["gap"])
     assert ("time" in labels) == (dataset == "states")
 
 
 def test_a_pair_within_one_tree_can_be_asked_for(tmp_path):
-    labels = label(grasps(tmp_path), "--mesh-dir", tmp_path / "assets", "--pair", "p*,hand")
-    gaps = least_gaps(labels)
+    arguments = grasps(tmp_path), "--mesh-dir", tmp_path / "assets", "--pair"
+    assert "matches no two bodies that may touch" in refusal(*arguments, "p*,hand")
+    gaps = least_gaps(label(*arguments, "pad,hand"))
     assert list(gaps) == ["hand-pad"]
     assert_allclose(gaps["hand-pad"], 0.07, rtol=0, atol=1e-5)
 
@@ -149,7 +150,7 @@ def test_a_bad_joint_value_makes_its_row_invalid(tmp_path):
     qpos[1, 5:] = 0
     qpos[3, 1] = np.nan
     source = write_recording(tmp_path / "a.h5", [(GRIPPER.format(0.02), qpos, 8)])
-    assert list(label(source)["status"] & 1) == [0, 1, 0, 1, 0]
+    assert list(label(source, "--skip-missing")["status"] & 1) == [0, 1, 0, 1, 0]
 
 
 @pytest.mark.parametrize(
@@ -157,7 +158,7 @@ def test_a_bad_joint_value_makes_its_row_invalid(tmp_path):
     [
         ("</worldbody>", "", ["broken XML", "worldbody", "line 25"]),
         ('<joint type="free"/>', '<joint type="ball"/>', ["18 columns", "have 12"]),
-        ('name="cube"', 'name="can"', ['"can"', '"cube"', "--episodes"]),
+        ('name="cube"', 'name="can"', ["same templates in every episode"]),
         ('size=".4 .4 .025"', 'size=".4 0 .025"', ["line 11", "must be positive"]),
     ],
     ids=["broken", "width", "bodies", "size"],
@@ -165,8 +166,9 @@ def test_a_bad_joint_value_makes_its_row_invalid(tmp_path):
 def test_a_faulty_episode_is_named(tmp_path, old, new, words):
     text = GRIPPER.format(0.02)
     source = grasps(tmp_path, [text, text.replace(old, new), text])
-    message = refusal(source, "-o", tmp_path / "out.h5", ranks=2, cwd=tmp_path)
+    options = "--mesh-dir", tmp_path / "assets", "--dense"
+    message = refusal(source, *options, "-o", tmp_path / "out.h5", ranks=2, cwd=tmp_path)
     for word in ["demo.hdf5", "demo_2", *words]:
         assert word in message
     assert sorted(path.name for path in tmp_path.iterdir()) == ["assets", "demo.hdf5"]
-    assert len(label(source, "--episodes", "demo_[13]")["gap"]) == 2 * ROWS
+    assert len(label(source, *options, "--episodes", "demo_[13]")["gap"]) == 2 * ROWS

@@ -13,7 +13,7 @@ import termios
 import pytest
 
 from faults import fault, wait_until
-from harness import command_line, environment, step_qpos, write_h5
+from harness import command_line, environment, step_qpos, write_step
 
 COLUMNS = 72
 LINE = r"[\d.]+ ?k? of 16(\.0)? ?k rows, [\d.]+ ?[kM]?/s, [\d.]+ (s|min|h) left"
@@ -31,7 +31,7 @@ def terminal():
 
 def watch(folder, read, ranks, **streams):
     """All that `read` gives of a run, which goes on only once it has shown its progress."""
-    source = write_h5(folder / "a.h5", {"qpos": step_qpos(16000)})
+    source = write_step(folder / "a.h5", {"qpos": step_qpos(16000)})
     log = folder / "calls"
     log.touch()
     hold = fault(folder, "HOLD", match="pwrite *.partial", at=20, log=log)

@@ -1,18 +1,17 @@
 """Small inputs that each stand for a kind of fault or of motion; they lie beside the recordings."""
 
-import signal
-import subprocess
+import re
 
 import h5py
 import numpy as np
 import pytest
-from harness import RECORDINGS, cmg, command_line, environment, read_labels, refusal
-from lists import gap_of, pair_bands, pair_gaps, touches_of
+from faults import fault
+from harness import RECORDINGS, cmg, read_labels, refusal
+from lists import pair_bands, pair_gaps
 
 CASES = RECORDINGS.parent / "cases"
 FAULTS = CASES / "faults"
 pytestmark = pytest.mark.skipif(not CASES.is_dir(), reason="the cases are absent")
-STICKING, SLIDING, ROLLING = range(3)
 
 
 @pytest.fixture
@@ -57,8 +56,12 @@ def test_round_hulls_that_are_apart(label):
 
 
 def test_a_stop_among_slow_rows_keeps_them(tmp_path):
-    """The shim stops the run at its first write of labels, however quick the machine is."""
-    pytest.skip("placeholder")
+    """The stop comes at the first write of a block, however quick the machine is."""
+    source, output = FAULTS / "round-hulls-concentric.h5", tmp_path / "out.h5"
+    log = tmp_path.parent / f"{tmp_path.name}.log"
+    stop = fault(tmp_path, "USR1", match="fdatasync *.partial", at=2, pace=8, log=log)
+    stderr = cmg(source, "-o", output, "--threads", 1, env=stop, status=75).stderr
+    assert re.search(r"[1-9][\d,]* of [\d,]+ rows are kept", stderr)
 
 
 def test_one_pair_of_many_free_bodies(label):
@@ -92,7 +95,7 @@ def test_quaternions_are_read_rightly_or_asked_about(tmp_path, source, rest):
     source, output = FAULTS / "quaternions" / source, tmp_path / "out.h5"
     result = cmg(source, "--scene", source.parent / "scene.json", "-o", output, status=None)
     if result.returncode == 0:
-        np.testing.assert_allclose(np.median(least_gap(read_labels(output))), rest, atol=1e-5)
+        np.testing.assert_allclose(least_gap(read_labels(output)).min(), rest, atol=1e-5)
     else:
         assert result.returncode == 2 and "--quaternion" in result.stderr
 
@@ -127,3 +130,21 @@ def test_models_give_the_gap_of_mujoco_3_or_are_refused(tmp_path, name):
 @pytest.fixture
 def motion(label):
     return lambda name: label(CASES / f"motion/{name}.h5", "--scene", CASES / f"motion/{name}.xml")
+
+
+def rows_touching(labels, a, b):
+    return pair_bands(labels)[frozenset((a, b))].sum()
+
+
+def test_a_drawer_against_its_own_cabinet(motion):
+    assert rows_touching(motion("drawer"), "cabinet", "drawer") == 160
+
+
+def test_a_mocap_body_follows_its_datasets(motion):
+    assert rows_touching(motion("mocap"), "pusher", "cube") == 164
+
+
+@pytest.mark.parametrize("name", ["egg", "terrain"])
+def test_what_falls_comes_to_lie_on_its_ground(motion, name):
+    gap = least_gap(motion(name))
+    assert gap[0] > 0.001 and gap.min() > -0.02 and abs(np.median(gap[-50:])) < 0.001

@@ -6,7 +6,9 @@ import h5py
 import numpy as np
 import pytest
 
-from harness import assert_same_labels, cmg, label, read_labels, refusal, step_qpos, write_h5
+from harness import (
+    assert_same_labels, cmg, label, read_labels, refusal, step_qpos, write_h5, write_step,
+)
 
 ROWS = 6000
 EVERYTHING = ["--scene", "step", "--contacts", "--candidates"]
@@ -21,18 +23,18 @@ def qpos():
 
 @pytest.fixture(scope="module")
 def expected(qpos, tmp_path_factory):
-    source = write_h5(tmp_path_factory.mktemp("whole") / "a.h5", {"qpos": qpos})
+    source = write_step(tmp_path_factory.mktemp("whole") / "a.h5", {"qpos": qpos})
     return label(source, *EVERYTHING, "--threads", 1)
 
 
 @pytest.mark.parametrize("ranks, threads", [(None, 2), (1, 1), (2, 1), (2, 2), (3, 1), (3, 2)])
 def test_ranks_and_threads(qpos, expected, tmp_path, ranks, threads):
-    source = write_h5(tmp_path / "a.h5", {"qpos": qpos})
+    source = write_step(tmp_path / "a.h5", {"qpos": qpos})
     assert_same_labels(label(source, *EVERYTHING, "--threads", threads, ranks=ranks), expected)
 
 
 def test_every_instruction_set_of_this_machine(qpos, expected, tmp_path):
-    source = write_h5(tmp_path / "a.h5", {"qpos": qpos})
+    source = write_step(tmp_path / "a.h5", {"qpos": qpos})
     available = re.search(r"processor runs (.*)\)", cmg("--version").stdout)[1].split()
     assert "baseline" in available
     for isa in ["baseline", "avx2", "avx512", "neon"]:
@@ -47,7 +49,7 @@ def test_seven_uneven_shards(qpos, expected, tmp_path, ranks):
     (tmp_path / "shards").mkdir()
     edges = [1, 9, 9, 2500, 2563, 5999]
     for index, rows in enumerate(np.split(qpos, edges)):
-        write_h5(tmp_path / "shards" / f"s{index + 7}.h5", {"qpos": rows})
+        write_step(tmp_path / "shards" / f"s{index + 7}.h5", {"qpos": rows})
     labels = label(tmp_path / "shards", *EVERYTHING, ranks=ranks)
     assert_same_labels(labels, expected, episodes=False)
     assert labels["episode_offset"].tolist() == [0, *edges, ROWS]
@@ -55,7 +57,7 @@ def test_seven_uneven_shards(qpos, expected, tmp_path, ranks):
 
 
 def test_more_ranks_than_rows(qpos, expected, tmp_path):
-    labels = label(write_h5(tmp_path / "a.h5", {"qpos": qpos[:2]}), ranks=5)
+    labels = label(write_step(tmp_path / "a.h5", {"qpos": qpos[:2]}), ranks=5)
     assert labels["gap"].tobytes() == expected["gap"][:2].tobytes()
 
 
@@ -73,7 +75,7 @@ def label_parts(source, count, *flags):
 @pytest.mark.parametrize("rows, count, ranks", [(ROWS, 7, 2), (ROWS, 1, None), (3, 5, None)])
 def test_merged_parts_equal_the_whole(qpos, tmp_path, rows, count, ranks):
     episodes = np.split(qpos[16:][:rows], [0, 1, 2, 2, rows // 2 + 2, rows, rows])
-    source = write_h5(tmp_path / "a.h5", {f"e{i}/qpos": e for i, e in enumerate(episodes)})
+    source = write_step(tmp_path / "a.h5", {f"e{i}/qpos": e for i, e in enumerate(episodes)})
     whole = label(source, *EVERYTHING)
     parts = label_parts(source, count, *EVERYTHING)
     total = len(whole["status"])
@@ -87,7 +89,7 @@ def test_merged_parts_equal_the_whole(qpos, tmp_path, rows, count, ranks):
 
 
 def test_merging_elsewhere_keeps_the_way_to_the_inputs(qpos, tmp_path):
-    parts = label_parts(write_h5(tmp_path / "a.h5", {"qpos": qpos}), 2, "--no-gap")
+    parts = label_parts(write_step(tmp_path / "a.h5", {"qpos": qpos}), 2, "--no-gap")
     (tmp_path / "x" / "y").mkdir(parents=True)
     cmg("merge", *parts, "-o", tmp_path / "x/y/m.cmg.h5")
     merged = read_labels(tmp_path / "x/y/m.cmg.h5")
@@ -95,7 +97,7 @@ def test_merging_elsewhere_keeps_the_way_to_the_inputs(qpos, tmp_path):
 
 
 def test_merge_refuses_what_is_not_one_whole_set(qpos, tmp_path):
-    source = write_h5(tmp_path / "a.h5", {"qpos": qpos})
+    source = write_step(tmp_path / "a.h5", {"qpos": qpos})
     parts = label_parts(source, 3)
     output = tmp_path / "m.cmg.h5"
 
@@ -123,7 +125,7 @@ def test_merge_refuses_what_is_not_one_whole_set(qpos, tmp_path):
 
 
 def test_parts_that_are_all_invalid_succeed_but_their_merge_fails(tmp_path):
-    parts = label_parts(write_h5(tmp_path / "a.h5", {"qpos": np.full((4, 5), np.nan)}), 2)
+    parts = label_parts(write_step(tmp_path / "a.h5", {"qpos": np.full((4, 5), np.nan)}), 2)
     assert read_labels(parts[0])["formation"].tolist() == [-1, -1]
     assert "no row is valid" in refusal("merge", *parts, "-o", tmp_path / "m.cmg.h5")
 

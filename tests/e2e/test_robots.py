@@ -221,7 +221,8 @@ def test_a_wrong_number_of_columns_is_refused(tmp_path, columns):
     write_urdf(tmp_path / "r.urdf", ROD)
     source = write_h5(tmp_path / "in.h5", {"q": np.zeros((2, columns))})
     message = refusal(source, *scene_with(tmp_path, entry()))
-    assert "dataset /q" in message and "r.urdf" in message and f"{columns} column" in message
+    assert "dataset /q" in message and "r.urdf" in message
+    assert f"has {columns} column" in message or f"[2, {columns}]" in message
     if columns > 2:
         label(source, *scene_with(tmp_path, entry(check=False)))
 
@@ -252,7 +253,8 @@ def test_a_model_that_is_not_found_and_one_given_apart(tmp_path):
     elsewhere = write_urdf(tmp_path / "robots" / "r.urdf", ROD)
     assert_same_labels(label(source, *scene, "--robot", elsewhere),
                        label(source, *scene, "--mesh-dir", elsewhere.parent))
-    assert '"robots"' in refusal(source, "--scene", elsewhere)
+    assert_same_labels(label(source, "--scene", elsewhere, "--dataset", "q", "--pair", "*,*"),
+                       label(source, *scene, "--robot", elsewhere, "--pair", "*,*"))
 
 
 def test_an_mjcf_robot_on_a_recorded_base(tmp_path):

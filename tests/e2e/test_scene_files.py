@@ -107,6 +107,8 @@ def test_limits_are_refused_in_little_memory(tmp_path, words):
     with open(tmp_path / "s.json", "w") as file:
         if not file.write(LIMITS[words]()):
             file.truncate(4 << 30)
-    message = refusal(rows(tmp_path), "--scene", tmp_path / "s.json", preexec_fn=limit_memory)
+    count = 300 if "templates" in words else 2
+    source = write_h5(tmp_path / "a.h5", {"pose": np.tile(np.eye(7)[3], (1, count, 1))})
+    message = refusal(source, "--scene", tmp_path / "s.json", "--dense", preexec_fn=limit_memory)
     assert words in message and "s.json" in message
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.h5", "s.json"]

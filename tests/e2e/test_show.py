@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 import pytest
 
-from harness import cmg, read_labels, refusal, step_qpos, write_h5
+from harness import cmg, read_labels, refusal, step_qpos, write_h5, write_step
 
 
 def tables(text):
@@ -69,7 +69,7 @@ def test_ways_to_name_an_episode(demo, name):
 
 def test_an_ambiguous_episode_is_refused(tmp_path):
     for name, seed in [("a:1.h5", 1), ("b.h5", 2)]:
-        write_h5(tmp_path / name, {"run/qpos": step_qpos(9, seed), "0/qpos": step_qpos(3)})
+        write_step(tmp_path / name, {"run/qpos": step_qpos(9, seed), "0/qpos": step_qpos(3)})
     path = tmp_path / "out.cmg.h5"
     cmg(tmp_path / "a:1.h5", tmp_path / "b.h5", "--scene", "step", "-o", path)
     message = refusal("show", path, "--episode", "run", "--row", 0)
@@ -107,7 +107,7 @@ def test_without_gaps(small):
 def test_an_invalid_row(tmp_path):
     qpos = step_qpos(4)
     qpos[2, 0] = np.nan
-    cmg(write_h5(tmp_path / "q.h5", {"qpos": qpos}), "--contacts", "--candidates")
+    cmg(write_step(tmp_path / "q.h5", {"qpos": qpos}), "--contacts", "--candidates")
     text = cmg("show", tmp_path / "q.cmg.h5", "--row", 2).stdout
     shown = tables(text)
     assert "1 (invalid" in text and "-1 (none)" in text

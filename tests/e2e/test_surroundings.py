@@ -7,13 +7,13 @@ import h5py
 import pytest
 
 from faults import fault
-from harness import BUILD, cmg, command_line, refusal, step_qpos, write_h5
+from harness import BUILD, cmg, command_line, refusal, step_qpos, write_step
 
 
 @pytest.fixture(autouse=True)
 def dataset(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write_h5("a.h5", {"qpos": step_qpos(3000)})
+    write_step("a.h5", {"qpos": step_qpos(3000)})
 
 
 @pytest.fixture

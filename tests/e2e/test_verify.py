@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import pytest
 
-from harness import RECORDINGS, cmg, needs_recordings, refusal, step_qpos, write_h5
+from harness import RECORDINGS, cmg, needs_recordings, refusal, step_qpos, write_step
 from resting_models import write_models
 
 TENSORS = ["gap", "band", "status", "candidate_count", "time", "formation", "contact",
@@ -72,15 +72,15 @@ def test_a_sound_file_with_any_number_of_ranks(sound):
 def test_every_kind_of_run_is_sound(tmp_path, flags):
     qpos = step_qpos(600)
     qpos[::50, 1] = np.nan
-    source = write_h5(tmp_path / "q.h5", {"a/qpos": qpos[:250], "b/qpos": qpos[:0],
-                                          "c/qpos": qpos[250:]})
+    source = write_step(tmp_path / "q.h5", {"a/qpos": qpos[:250], "b/qpos": qpos[:0],
+                                            "c/qpos": qpos[250:]})
     cmg(source, "--scene", "step", "-o", tmp_path / "out.h5", *flags)
     text = cmg("verify", tmp_path / "out.h5").stdout
     assert "identical" in text and "not recomputed" not in text
 
 
 def test_empty_parts_and_merged_files_are_sound(tmp_path):
-    source = write_h5(tmp_path / "q.h5", {"qpos": step_qpos(2)})
+    source = write_step(tmp_path / "q.h5", {"qpos": step_qpos(2)})
     parts = [tmp_path / f"q.part-{k}-of-3.cmg.h5" for k in range(3)]
     for k in range(3):
         cmg(source, "--part", f"{k}/3", "--candidates", "--contacts")
@@ -110,8 +110,8 @@ def test_a_damaged_table_is_named(small, name, at):
 
 @pytest.mark.parametrize(
     "text, named",
-    [(b"M:boundary-B:yp", "template 2"), (b"B:zn-L:face", "contact_name"), (b"cmg-batch", ""),
-     (b"/data/demo_0", "tables"), (b"half_extents", "tables"), (b"\x89HDF", "metadata"),
+    [(b"M:boundary-B:yp", "template"), (b"B:zn-L:face", "contact_name"), (b"cmg-batch", ""),
+     (b"/data/demo_0", "episode_name"), (b"half_extents", "scene_text"), (b"\x89HDF", "metadata"),
      (b"first_episode_row", ""), (np.float64(0.01).tobytes(), "")])
 def test_damaged_texts_and_attributes(small, text, named):
     assert named in refusal_when_flipped(small, small.read_bytes().index(text) + 2)

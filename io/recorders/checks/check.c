@@ -5,13 +5,10 @@
 #include <string.h>
 
 #include "io/recorders/checks/hand.h"
+#include "io/recorders/checks/limits.h"
 #include "io/recorders/checks/resting.h"
 #include "io/recorders/tasks/named_states.h"
 
-#define UNLESS_RIGHT "If the scene is right, add \"check\": false to its robot"
-
-/* Simulators let a joint pass its limits a little: radians, and metres. */
-static const double HINGE_PLAY = 0.15, SLIDE_PLAY = 0.01;
 /* A recorded hand matches its own model to some micrometres. */
 static const double HAND_TOLERANCE = 0.002;
 
@@ -61,46 +58,11 @@ static bool check_columns(const cmg_recorded_episode *episode, const cmg_loaded_
             "that moves, mimic joints too; give the recorded robot's model, or mend \"joints\"%s",
             (long long)(columns > 0 ? columns : 0), robot->column,
             halves ? ", half of them velocities" : "", robot->model, (long long)positions,
-            columns > positions ? ". " UNLESS_RIGHT : "");
+            columns > positions ? ". " CMG_UNLESS_RIGHT : "");
         cmg_fail_array(&array, error);
     }
     cmg_array_close(&array);
     return ok;
-}
-
-static bool is_unwritten(const cmg_checked_rows *rows, int index) {
-    for (int column = 0; column < rows->width; column++)
-        if (cmg_checked_row(rows, index)[column] != 0)
-            return false;
-    return true;
-}
-
-/* A hard knock takes a joint past its limit for a row or two, and a wrong column for many. */
-static bool check_limits(const cmg_binding *robot, const cmg_checked_rows *rows, cmg_error *error) {
-    for (int i = 0; i < robot->tree->joint_count; i++) {
-        const cmg_joint *joint = &robot->tree->joints[i];
-        double play = joint->type == CMG_JOINT_SLIDE ? SLIDE_PLAY : HINGE_PLAY, worst = 0,
-               value = 0;
-        int beyond = 0;
-        for (int row = 0; cmg_joint_width(joint->type) == 1 && row < rows->count; row++) {
-            double at = cmg_checked_row(rows, row)[joint->column];
-            double excess = fmax(joint->lower - at, at - joint->upper);
-            if (!isfinite(at) || excess <= play || is_unwritten(rows, row))
-                continue;
-            beyond++;
-            value = excess > worst ? at : value;
-            worst = fmax(worst, excess);
-        }
-        if (beyond > rows->count / 16)
-            return cmg_fail(
-                error,
-                "column %d of %s reaches %.4g, but it is read as the joint %s of %s, "
-                "whose limits are %.4g to %.4g; check the robot's model, the order of its "
-                "joints (\"joint_names\") and their units, radians and metres. " UNLESS_RIGHT,
-                robot->column + joint->column, robot->dataset, value, joint->name, robot->model,
-                joint->lower, joint->upper);
-    }
-    return true;
 }
 
 /* The recorded hand, if the scene has every articulation and so must have the one that it is on. */
@@ -121,10 +83,6 @@ static bool find_hand(const cmg_recorded_episode *episode, const cmg_loaded_scen
     return ok;
 }
 
-static bool fail_in_episode(const cmg_recorded_episode *episode, cmg_error *error) {
-    return cmg_fail_at(error, "%s: episode %s", episode->group.store->path, episode->group.path);
-}
-
 static bool check_robots(const cmg_recorded_episode *episode, const cmg_loaded_scene *loaded,
                          cmg_error *error) {
     const char *hand, *model = NULL;
@@ -139,7 +97,7 @@ static bool check_robots(const cmg_recorded_episode *episode, const cmg_loaded_s
         double miss = 0;
         ok = check_columns(episode, loaded, robot, error) &&
              cmg_read_checked_rows(episode, robot->dataset, &rows, error) &&
-             (check_limits(robot, &rows, error) || fail_in_episode(episode, error)) &&
+             cmg_check_limits(episode, robot, &rows, error) &&
              (!hand || cmg_measure_hand(episode, robot, &rows, hand, &miss, error));
         free(rows.values);
         model = miss < least_miss ? robot->model : model;
@@ -150,9 +108,10 @@ static bool check_robots(const cmg_recorded_episode *episode, const cmg_loaded_s
     cmg_fail(
         error,
         "no link of %s follows the hand that %s records: the nearest strays by %.1f mm; give the "
-        "recorded robot's model, and check its \"base\" and the order of its joints. " UNLESS_RIGHT,
+        "recorded robot's model, and check its \"base\" and the order of its "
+        "joints. " CMG_UNLESS_RIGHT,
         model, hand, 1e3 * least_miss);
-    return fail_in_episode(episode, error);
+    return cmg_fail_in_episode(episode, error);
 }
 
 bool cmg_check_recording(const cmg_recorded_episode *episode, const cmg_loaded_scene *loaded,
