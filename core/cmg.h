@@ -407,7 +407,7 @@ typedef struct {
     size_t count;
     const uint8_t *status; /* [count]; invalid rows are passed over */
     const double *time;    /* [count]; if NULL, the row's number over `rate` */
-    double rate;           /* rows a second; above 0 */
+    double rate;           /* rows a second; above 0, unless there are times */
 
     const int64_t *touch_offset; /* [count + 1] */
     const int32_t *touch_pair;

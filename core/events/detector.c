@@ -28,6 +28,7 @@ struct cmg_detector {
     cmg_journal journal;
     cmg_moment start, now; /* `now.row` is the next row's */
     double seconds;        /* between the last two rows */
+    double time_lost;      /* by which the clock is ahead of the recorded time */
 };
 
 cmg_detector *cmg_detector_new(const cmg_cast *cast, const int32_t *pair_body, int32_t pair_count,
@@ -78,7 +79,7 @@ void cmg_detector_free(cmg_detector *detector) {
 static cmg_thread *wake(cmg_detector *detector, int32_t object, float height) {
     cmg_thread *thread = &detector->threads[object];
     if (!thread->active) {
-        cmg_moment start = {0, detector->start.time, height, height};
+        cmg_moment start = {0, detector->start.time, detector->start.time, height, height};
         cmg_thread_begin(thread, &start, &detector->journal);
         detector->active[detector->active_count++] = object;
     }
@@ -193,6 +194,7 @@ static cmg_thread *thread_now(cmg_detector *detector, int32_t index) {
     cmg_thread *thread = &detector->threads[detector->active[index]];
     thread->now.row = detector->now.row;
     thread->now.time = detector->now.time;
+    thread->now.clock = detector->now.clock;
     return thread;
 }
 
@@ -228,20 +230,32 @@ static void forget_story(cmg_detector *detector) {
         detector->journal.event_count = detector->journal.span_count = 0;
 }
 
+/* Where the time falls, stands or is missing, a row lasts as long as the one before. */
+static void tick(cmg_detector *detector, const cmg_event_rows *rows, size_t row) {
+    cmg_moment *now = &detector->now;
+    double time = rows->time ? rows->time[row] : (double)now->row / rows->rate;
+    if (now->row == 0) {
+        detector->seconds = rows->rate > 0 ? 1 / rows->rate : 0;
+        detector->time_lost = 0;
+        time = detector->start.time = isfinite(time) ? time : 0;
+    } else if (!isfinite(time)) {
+        time = now->time + detector->seconds;
+    } else if (time > now->time) {
+        detector->seconds = time - now->time;
+    } else {
+        detector->time_lost += now->time + detector->seconds - time;
+    }
+    now->time = time;
+    now->clock = time + detector->time_lost;
+}
+
 bool cmg_detector_feed(cmg_detector *detector, const cmg_event_rows *rows, cmg_error *error) {
     if (!check_offsets(rows->touch_offset, rows->count, error) ||
         !check_offsets(rows->height_offset, rows->count, error))
         return false;
     forget_story(detector);
-    cmg_moment *now = &detector->now;
-    for (size_t row = 0; row < rows->count; row++, now->row++) {
-        double time = rows->time ? rows->time[row] : NAN;
-        if (!isfinite(time))
-            time = (double)now->row / rows->rate;
-        if (now->row == 0)
-            detector->start.time = time;
-        detector->seconds = now->row > 0 && time > now->time ? time - now->time : 1 / rows->rate;
-        now->time = time;
+    for (size_t row = 0; row < rows->count; row++, detector->now.row++) {
+        tick(detector, rows, row);
         if (!(rows->status[row] & CMG_ROW_INVALID) && !take_row(detector, rows, row, error))
             return false;
     }
@@ -267,6 +281,7 @@ bool cmg_detector_finish(cmg_detector *detector, cmg_story *story, cmg_error *er
     cmg_journal *journal = &detector->journal;
     forget_story(detector);
     detector->now.time += detector->seconds;
+    detector->now.clock += detector->seconds;
     for (int32_t i = 0; i < detector->active_count; i++)
         cmg_thread_end(thread_now(detector, i), journal);
     if (journal->event_count > 1)

@@ -8,7 +8,7 @@
 
 typedef struct {
     int64_t row;
-    double time;
+    double time, clock;          /* as recorded; and going on where that falls or stands */
     float height, height_before; /* of the object, in this row and the valid one before */
 } cmg_moment;
 

@@ -44,7 +44,7 @@ static cmg_event event_at(const cmg_thread *thread, const cmg_moment *at, cmg_ev
 static void close_span(cmg_thread *thread, const cmg_moment *at, cmg_journal *journal) {
     cmg_span span = thread->span;
     span.stop = at->row;
-    span.seconds = at->time - thread->span_start.time;
+    span.seconds = at->clock - thread->span_start.clock;
     span.falling = span.hand < 0 && span.support < 0 &&
                    thread->span_start.height_before - at->height > FALL_HEIGHT;
     journal->failed =
