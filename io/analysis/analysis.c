@@ -170,15 +170,3 @@ bool cmg_row_formation(const cmg_analysis *analysis, int64_t row, int32_t *forma
     *formation = search.formation;
     return ok;
 }
-
-char *cmg_episode_title(const cmg_label_header *header, int64_t episode, cmg_error *error) {
-    /* A file's episodes lie together, so the first and the last tell whether there are several. */
-    char *const *files = header->episode_file.items;
-    const char *name = header->episode_name.items[episode];
-    if (strcmp(name, "/") == 0)
-        return cmg_format(error, "%s", files[episode]);
-    if (strcmp(files[0], files[header->episode_file.count - 1]) == 0 &&
-        strcmp(files[0], files[episode]) == 0)
-        return cmg_format(error, "%s", name);
-    return cmg_format(error, "%s:%s", files[episode], name);
-}

@@ -1,9 +1,8 @@
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "io/analysis/exports.h"
 #include "io/analysis/json_text.h"
+#include "io/csv.h"
 
 typedef struct {
     const cmg_analysis *analysis;
@@ -13,20 +12,8 @@ typedef struct {
     cmg_bytes place; /* that episode's first two fields */
 } csv_writer;
 
-static bool add_doubling_quotes(cmg_bytes *field, const char *text, cmg_error *error) {
-    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1)
-        if (!cmg_bytes_print(field, error, "%.*s\"\"", (int)(quote - text), text))
-            return false;
-    return cmg_bytes_add(field, text, strlen(text), error);
-}
-
-/* A spreadsheet would run a field that starts like a formula. Only a relative path can, and `./`
- * before it leaves it the same path. */
 static bool add_path_field(cmg_bytes *line, const char *path, cmg_error *error) {
-    const char *guard = *path && strchr("=+-@ \t\r\n", *path) ? "./" : "";
-    const char *quote = strpbrk(path, "\",;\t\r\n") ? "\"" : "";
-    return cmg_bytes_print(line, error, "%s%s", quote, guard) &&
-           add_doubling_quotes(line, path, error) && cmg_bytes_print(line, error, "%s,", quote);
+    return cmg_csv_add_path(line, path, error) && cmg_bytes_add(line, ",", 1, error);
 }
 
 static bool quote_members(csv_writer *writer, cmg_error *error) {
@@ -35,7 +22,7 @@ static bool quote_members(csv_writer *writer, cmg_error *error) {
     bool ok = cmg_quote_names(writer->analysis->view.members, &quoted, error);
     for (size_t i = 0; ok && i < quoted.count; i++) {
         field.size = 0;
-        ok = add_doubling_quotes(&field, quoted.items[i], error) &&
+        ok = cmg_csv_add_doubling_quotes(&field, quoted.items[i], error) &&
              cmg_strings_add(&writer->members, error, "%s", field.data);
     }
     cmg_bytes_free(&field);

@@ -183,34 +183,10 @@ static bool choose_pairs(cmg_view *view, cmg_error *error) {
     return true;
 }
 
-/* As in a title, a file's name and a colon may stand before the episode's. */
-static bool mark_episodes(cmg_view *view, const char *glob, cmg_error *error) {
-    const cmg_label_header *header = view->header;
-    bool found = false;
-    for (size_t i = 0; i < header->episode_name.count; i++) {
-        const char *name = header->episode_name.items[i];
-        char *full = cmg_format(error, "%s:%s", header->episode_file.items[i], name);
-        if (!full)
-            return false;
-        if (cmg_episode_matches(glob, name) || (strchr(glob, ':') && cmg_glob_matches(glob, full)))
-            view->kept_episode[i] = found = true;
-        free(full);
-    }
-    if (!found && strncmp(glob, "mask/", strlen("mask/")) == 0)
-        return cmg_fail(error, "%s holds no masks; give --episodes %s when labelling",
-                        view->file->path, glob);
-    return found || cmg_fail(error, "--episodes %s matches no episode of %s, whose first is %s",
-                             glob, view->file->path,
-                             header->episode_name.count ? header->episode_name.items[0] : "none");
-}
-
 static bool choose_episodes(cmg_view *view, cmg_error *error) {
     const cmg_label_header *header = view->header;
-    const cmg_globs *globs = &view->options.episodes;
-    memset(view->kept_episode, globs->count == 0, header->episode_name.count);
-    for (int i = 0; i < globs->count; i++)
-        if (!mark_episodes(view, globs->items[i], error))
-            return false;
+    if (!cmg_choose_episodes(view->file, view->options.episodes, view->kept_episode, error))
+        return false;
     for (size_t i = 0; i < header->episode_name.count; i++) {
         if (!view->kept_episode[i])
             continue;

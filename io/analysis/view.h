@@ -4,7 +4,7 @@
 
 #include "core/analysis/runs.h"
 #include "core/formation.h"
-#include "io/labels/stored.h"
+#include "io/analysis/episodes.h"
 
 typedef enum {
     CMG_LEVEL_DEFAULT,
@@ -18,11 +18,6 @@ const char *cmg_level_name(cmg_level level);
 
 /* A standing member is on throughout an episode, once that has settled. */
 typedef enum { CMG_STANDING_DEFAULT, CMG_STANDING_KEEP, CMG_STANDING_HIDE } cmg_standing;
-
-typedef struct {
-    const char *const *items;
-    int count;
-} cmg_globs;
 
 typedef struct {
     cmg_level level;
@@ -81,5 +76,4 @@ const uint64_t *cmg_standing_members(const cmg_view *view, int64_t episode);
 /* Fills shown [pairs]: those that are kept, and have no hidden member in the episode. */
 void cmg_shown_pairs(const cmg_view *view, int64_t episode, bool *shown);
 
-char *cmg_episode_title(const cmg_label_header *header, int64_t episode, cmg_error *error);
 #endif

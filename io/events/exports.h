@@ -16,11 +16,12 @@ typedef struct {
     const cmg_label_header *header;
     const cmg_cast *cast;
     int64_t episode;
+    const char *path; /* of its input */
     cmg_story story;
 } cmg_telling;
 
 bool cmg_write_event_lines(const cmg_telling *telling, FILE *stream, cmg_error *error);
-bool cmg_write_verdict_line(const cmg_label_header *header, int64_t episode,
+bool cmg_write_verdict_line(const cmg_label_header *header, const char *path, int64_t episode,
                             const cmg_judgement *verdict, FILE *stream, cmg_error *error);
 
 /* One object: the hands and objects, then each episode, then the summary. */

@@ -73,7 +73,7 @@ static bool match_pairs(cmg_selection *selection, const char *title, const char 
                         bool *matches, cmg_error *error) {
     const cmg_label_header *header = &selection->file->header;
     cmg_pair_glob glob = {0};
-    bool ok = cmg_pair_glob_parse(text, &glob, error) &&
+    bool ok = (cmg_pair_glob_parse(text, &glob, error) || cmg_fail_at(error, "--%s", title)) &&
               check_side(selection, title, glob.sides[0], error) &&
               check_side(selection, title, glob.sides[1], error);
     bool any = header->sparse;

@@ -12,9 +12,10 @@ OPEN, SHUT = 0.04, 0.0195
 UPRIGHT = [1, 0, 0, 0]
 
 
-def table_of(*arguments):
+def table_of(*arguments, **options):
     """The lines of a command's CSV."""
-    return list(csv.DictReader(io.StringIO(cmg(*arguments, "--csv", "/dev/stdout").stdout)))
+    text = cmg(*arguments, "--csv", "/dev/stdout", **options).stdout
+    return list(csv.DictReader(io.StringIO(text)))
 
 
 def events_of(labels, *options):

@@ -54,7 +54,7 @@ def test_the_pick_demo_has_the_stories_that_were_planted(pick):
 def test_rows_and_times_are_the_recordings(pick):
     lines = [line for line in table_of("events", pick) if line["episode"] == "/data/demo_1"]
     assert list(lines[0]) == ["file", "episode", "row", "time", "event", "object", "other"]
-    with h5py.File(pick.parent / lines[0]["file"]) as file:
+    with h5py.File(lines[0]["file"]) as file:
         time, opening, height = file["data/demo_1/states"][:, [0, 6, 10]].T
     gripped, aloft = np.flatnonzero(opening < 0.021), np.flatnonzero(height > 0.021)
     rows = {line["event"]: int(line["row"]) for line in lines}
@@ -184,9 +184,25 @@ def test_without_a_model_the_hand_is_named_and_names_stay_text(tmp_path):
     labels = labelled(source, tmp_path / "rows.cmg.h5", "--touches")
     assert "--hand NAME=GLOB" in refusal("events", labels)
     assert_carried(labels, "'" + name, "'+pads", "floor", "--hand", "+pads=pad*")
-    assert table_of("events", labels, "--hand", "pad*")[0]["file"] == "./@rows.h5"
+    assert table_of("events", labels, "--hand", "pad*", cwd=tmp_path)[0]["file"] == "./@rows.h5"
     assert table_of("select", labels, "--never", "pad*,?cube*")[0]["deepest_pair"].startswith("'=")
     assert name in cast_of(labels, "--hand", "pad*")[1]
+
+
+def test_a_clock_that_starts_again_makes_no_slip_and_shortens_no_hold(tmp_path):
+    z, opening, cube = carried_cube()
+    # The cube creeps up the fingers at 6 mm/s, by 3 mm in all.
+    cube[:, 2] += np.interp(np.arange(51), [12, 22, 29, 30], [0, 0.003, 0.003, 0])
+    qpos = np.hstack([0 * z, 0 * z, z, opening, opening, cube])
+    source = write_recording(tmp_path / "demo.hdf5", [(model(gantry("claw") + free("cube", CUBE)),
+                                                       qpos, 11)])
+    with h5py.File(source, "r+") as file:
+        file["data/demo_1/states"][:, 0] = np.arange(51) % 18 / 20
+    labels = labelled(source, tmp_path / "demo.cmg.h5")
+    assert_carried(labels, "cube", "claw", "world")
+    assert "0.25 s  released by claw after 1.55 s" in cmg("events", labels).stdout
+    (summary,) = json.loads(cmg("events", labels, "--json").stdout)["summary"]
+    assert summary["held_seconds"] == pytest.approx(1.55)
 
 
 def test_a_urdf_gripper(tmp_path):

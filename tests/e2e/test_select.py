@@ -1,5 +1,6 @@
 """The command select, and the two writers: --write-mask and --write-signals."""
 
+import json
 import os
 import shutil
 
@@ -52,7 +53,6 @@ def test_the_csv_says_what_decided(data):
     options = ["--never", HITS, "--event", "grasp:cubeA", "--event", "place:cubeA,cubeB"]
     lines = {line["episode"][6:]: line for line in table_of("select", labels_of(data), *options)}
     assert set(lines) == EVERY
-    assert cmg("select", labels_of(data), *options).stdout.startswith("pick.h5:/data/demo_0\n")
     (hit,), (drop,) = planted(data)["hit"], planted(data)["drop"]
     placed = str(events_of(labels_of(data))["demo_0"][2][0])
     decided = {name: (line["verdict"], line["row"], line["reason"]) for name, line in lines.items()}
@@ -67,6 +67,25 @@ def test_the_csv_says_what_decided(data):
     assert lines[hit]["deepest_pair"].startswith("table-gripper0_")
 
 
+@pytest.mark.parametrize("where, path", [("data", "pick.h5"), (".", "data/pick.h5"), ("out", None)])
+def test_files_are_named_as_they_open_from_the_current_directory(data, tmp_path, where, path):
+    (tmp_path / "out").mkdir()
+    labels, path = labelled(data, tmp_path / "out" / "pick.cmg.h5"), path or str(data)
+
+    def run(command, *options):
+        return cmg(command, labels, *options, cwd=tmp_path / where).stdout
+
+    (place,) = run("select", "--event", "drop").splitlines()
+    assert place == f"{path}:/data/{planted(data)['drop'].pop()}"
+    for command in ("events", "select"):
+        lines = run(command, "--episodes", place, "--csv", "/dev/stdout").splitlines()
+        assert {":".join(line.split(",")[:2]) for line in lines[1:]} == {place}
+    assert f"\n{place}, " in run("events", "--episodes", place)
+    assert json.loads(run("events", "--json"))["episodes"][0]["file"] == path
+    assert json.loads(run("analyze", "--episodes", place, "--json"))["episodes"] == 1
+    assert place.split(":")[1] in run("show", "--episode", place, "--row", 0)
+
+
 def test_contacts_are_judged_without_touches_too(data, tmp_path):
     labels = labelled(data, tmp_path / "bare.cmg.h5", "--no-touches")
     assert selected(labels, "--touch", HITS) == planted(data)["hit"]
@@ -75,7 +94,7 @@ def test_contacts_are_judged_without_touches_too(data, tmp_path):
 @pytest.mark.parametrize("option, value, words", [
     ("--never", "griper*,table", "matches no body"),
     ("--never", "table,robot0_base", "no pair that was labelled"),
-    ("--touch", "table", "GLOB,GLOB"),
+    ("--touch", "table", "--touch table: the pair table has no comma"),
     ("--no-event", "fall:cubeA", "give grasp"),
     ("--no-event", "drop:table", "matches no object"),
     ("--write-mask", "a/b", "plain name"),
@@ -117,7 +136,7 @@ def test_each_shard_gets_its_own_mask_or_none_does(tmp_path):
     cmg("demo", tmp_path / "shards", "--task", "pick", "--rows", 800, "--shards", 2)
     first, second = sorted((tmp_path / "shards").iterdir())
     with h5py.File(second, "r+") as file:
-        file["mask/mine"] = [b"demo_3"]
+        file["mask/mine"] = np.array(["demo_3"], "S")
     labels = labelled(tmp_path / "shards", tmp_path / "shards.cmg.h5")
     before = first.read_bytes()
     assert "already has /mask/mine" in refusal("select", labels, "--write-mask", "mine")

@@ -20,6 +20,7 @@ static bool tell(const cmg_reading *reading, cmg_event_totals *totals, cmg_error
     for (; ok && telling.episode < reading->episode_count; telling.episode++) {
         if (!reading->chosen[telling.episode])
             continue;
+        telling.path = reading->paths.items[telling.episode];
         bool first = totals->episodes == 0;
         ok = cmg_stories_read(reading->stories, telling.episode, &telling.story, error) &&
              cmg_event_totals_add(totals, &telling.story, error) &&

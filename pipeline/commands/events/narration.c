@@ -52,14 +52,22 @@ void cmg_print_cast(const cmg_label_header *header, const cmg_cast *cast) {
     end_list(&objects);
 }
 
-/* The time since the same hand grasped the object of a release. */
+/* The time since the same hand grasped the object of a release. It is summed from the spans, since
+ * a recorder's clock may start again. */
 static double held_seconds(const cmg_story *story, size_t index) {
-    const cmg_event *release = &story->events[index], *event = release;
-    while (event > story->events &&
-           !(event->kind == CMG_GRASP && event->object == release->object &&
-             event->other == release->other))
-        event--;
-    return release->time - event->time;
+    const cmg_event *release = &story->events[index], *grasp = release;
+    while (grasp > story->events &&
+           !(grasp->kind == CMG_GRASP && grasp->object == release->object &&
+             grasp->other == release->other))
+        grasp--;
+    double seconds = 0;
+    for (const cmg_span *span = story->spans; span < story->spans + story->span_count; span++) {
+        int64_t start = span->start > grasp->row ? span->start : grasp->row;
+        int64_t stop = span->stop < release->row ? span->stop : release->row;
+        if (span->object == release->object && start < stop)
+            seconds += span->seconds * (double)(stop - start) / (double)(span->stop - span->start);
+    }
+    return seconds;
 }
 
 static void add_event(cmg_table *table, const cmg_telling *telling, size_t index) {
@@ -126,7 +134,7 @@ static bool print_thread(const cmg_telling *telling, const cmg_span *first, cons
 
 bool cmg_print_story(const cmg_telling *telling, cmg_error *error) {
     const cmg_story *story = &telling->story;
-    say("\n", telling->header->episode_file.items[telling->episode], ":");
+    say("\n", telling->path, ":");
     say("", telling->header->episode_name.items[telling->episode], ", ");
     printf("%s%s\n", cmg_counted(story->rows, "row").text,
            story->event_count ? "" : ": no object is grasped or pushed");

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "io/analysis/episodes.h"
 #include "pipeline/commands/analyze/targets.h"
 #include "pipeline/commands/open_labels.h"
 #include "pipeline/mpi/signals.h"
@@ -10,26 +11,15 @@
 
 static bool choose_episodes(cmg_reading *reading, cmg_error *error) {
     const cmg_input *input = &reading->arguments->input;
-    const cmg_strings *names = &reading->file->header.episode_name;
-    reading->episode_count = (int64_t)names->count;
-    reading->chosen = cmg_allocate(names->count, sizeof(bool), error);
-    if (!reading->chosen)
+    cmg_globs globs = {input->episodes, input->episode_glob_count};
+    size_t count = reading->file->header.episode_name.count;
+    reading->episode_count = (int64_t)count;
+    reading->chosen = cmg_allocate(count, sizeof(bool), error);
+    if (!reading->chosen || !cmg_choose_episodes(reading->file, globs, reading->chosen, error))
         return false;
-    for (int glob = 0; glob < input->episode_glob_count; glob++) {
-        bool any = false;
-        for (size_t i = 0; i < names->count; i++)
-            if (cmg_episode_matches(input->episodes[glob], names->items[i]))
-                any = reading->chosen[i] = true;
-        if (!any)
-            return cmg_fail(error, "--episodes %s matches no episode of %s; the first is %s",
-                            input->episodes[glob], reading->file->path,
-                            names->count ? names->items[0] : "missing");
-    }
-    for (size_t i = 0; i < names->count; i++) {
-        reading->chosen[i] |= input->episode_glob_count == 0;
+    for (size_t i = 0; i < count; i++)
         reading->chosen_count += reading->chosen[i];
-    }
-    return true;
+    return cmg_list_episode_paths(reading->file, &reading->paths, error);
 }
 
 bool cmg_reading_begin(cmg_reading *reading, const cmg_arguments *arguments, cmg_error *error) {
@@ -102,6 +92,7 @@ bool cmg_reading_close_csv(cmg_reading *reading, bool ok, cmg_error *error) {
 void cmg_reading_end(cmg_reading *reading) {
     cmg_stories_close(reading->stories);
     free(reading->chosen);
+    cmg_strings_free(&reading->paths);
     if (reading->file)
         cmg_label_file_close(reading->file);
 }

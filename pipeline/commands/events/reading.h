@@ -10,7 +10,8 @@
 typedef struct {
     const cmg_arguments *arguments;
     cmg_label_file *file;
-    bool *chosen; /* by episode, from --episodes */
+    cmg_strings paths; /* by episode: its input, as it can be opened from here */
+    bool *chosen;      /* by episode, from --episodes */
     int64_t episode_count, chosen_count;
     cmg_stories *stories;
     FILE *csv; /* NULL if none was asked for */

@@ -8,10 +8,10 @@
 #include "pipeline/terminal/messages.h"
 #include "pipeline/terminal/table.h"
 
-static void print_episode(const cmg_label_header *header, int64_t episode) {
-    cmg_write_printable(stdout, header->episode_file.items[episode]);
+static void print_episode(const char *path, const char *name) {
+    cmg_write_printable(stdout, path);
     putchar(':');
-    cmg_write_printable(stdout, header->episode_name.items[episode]);
+    cmg_write_printable(stdout, name);
     putchar('\n');
 }
 
@@ -22,16 +22,17 @@ static bool judge_all(const cmg_reading *reading, cmg_selection *selection, bool
     for (int64_t episode = 0; episode < reading->episode_count; episode++) {
         if (!reading->chosen[episode])
             continue;
+        const char *path = reading->paths.items[episode];
         cmg_judgement verdict;
         if (!cmg_judge_episode(selection, episode, &verdict, error) ||
             (reading->csv &&
-             !cmg_write_verdict_line(header, episode, &verdict, reading->csv, error)))
+             !cmg_write_verdict_line(header, path, episode, &verdict, reading->csv, error)))
             return false;
         selected[episode] = verdict.selected;
         count += verdict.selected;
         flawed += verdict.selected && verdict.invalid_rows > 0;
         if (verdict.selected && reading->csv != stdout)
-            print_episode(header, episode);
+            print_episode(path, header->episode_name.items[episode]);
     }
     cmg_note("selected %s of %s", cmg_count_text(count).text,
              cmg_counted(reading->chosen_count, "episode").text);
