@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 from collections import Counter
+from itertools import zip_longest
 from xml.etree import ElementTree
 
 import h5py
@@ -44,17 +45,17 @@ def without_flicker(members, min_rows):
     return steady
 
 
-def members_in(labels, rows, level, on, off):
+def members_in(labels, rows, level, on, off, pen):
     if level == "contact":
         return (labels["contact"][rows, :, None] == np.arange(len(labels["contact_name"]))).any(1)
-    band = with_hysteresis(labels["gap"][rows].astype(np.float64), on, off, 0.01)
+    band = with_hysteresis(labels["gap"][rows].astype(np.float64), on, off, pen)
     if level == "band":
         return band
     pairs = range(len(labels["pair"]))
     return np.stack([band[:, labels["template_pair"] == pair].any(1) for pair in pairs], axis=1)
 
 
-def expected_segments(labels, level, on, off, min_rows):
+def expected_segments(labels, level, on, off, pen, min_rows):
     """[episode, start, stop, formation] for each segment, and each formation's members."""
     segments, states = [], []
     offsets = labels["episode_offset"]
@@ -62,8 +63,8 @@ def expected_segments(labels, level, on, off, min_rows):
         valid = labels["formation"][first:end] >= 0
         for start, stop in runs_of(valid) if end > first else []:
             if valid[start]:
-                members = members_in(labels, slice(first + start, first + stop), level, on, off)
-                members = without_flicker(members, min_rows)
+                rows = slice(first + start, first + stop)
+                members = without_flicker(members_in(labels, rows, level, on, off, pen), min_rows)
                 for a, b in runs_of(members):
                     segments.append([episode, start + a, start + b])
                     states.append(members[a])
@@ -93,6 +94,12 @@ def expected_json(labels, segments, members):
     return formations, transitions
 
 
+def assert_same_items(actual, expected):
+    """pytest would take minutes to tell how two long lists differ."""
+    for index, (found, wanted) in enumerate(zip_longest(actual, expected)):
+        assert found == wanted, f"item {index}"
+
+
 def analyze(path, *options):
     return json.loads(cmg("analyze", path, "--json", *options).stdout)
 
@@ -109,33 +116,44 @@ def flicker(tmp_path_factory):
     return path, read_labels(path)
 
 
+@pytest.fixture(scope="module")
+def flicker_with_floor(flicker):
+    """With overlap beyond 1 cm out of the band."""
+    path = flicker[0].with_name("floored.cmg.h5")
+    cmg(flicker[0].with_name("boxes.h5"), "-o", path, "--contacts", "--epsilon-pen", 0.01)
+    return path, read_labels(path)
+
+
 @pytest.mark.parametrize(
-    "level, on, off, min_rows",
+    "level, on, off, pen, min_rows",
     [
-        ("band", None, None, 1),
-        ("band", None, None, 4),
-        ("band", 0.002, 0.003, 2),
-        ("body", None, None, 1),
-        ("body", 0.0001, None, 1),
-        ("body", None, 0.002, 3),
-        ("body", None, None, 600),
-        ("contact", None, None, 1),
-        ("contact", None, None, 5),
+        ("band", None, None, None, 1),
+        ("band", None, None, 0.01, 4),
+        ("band", 0.002, 0.003, None, 2),
+        ("band", 0.002, 0.003, 0.01, 2),
+        ("body", None, None, 0.01, 1),
+        ("body", 0.0001, None, None, 1),
+        ("body", None, 0.002, 0.01, 3),
+        ("body", None, None, None, 600),
+        ("contact", None, None, None, 1),
+        ("contact", None, None, 0.01, 5),
     ],
 )
-def test_matches_numpy(flicker, tmp_path, level, on, off, min_rows):
-    path, labels = flicker
+def test_matches_numpy(request, tmp_path, level, on, off, pen, min_rows):
+    path, labels = request.getfixturevalue("flicker_with_floor" if pen else "flicker")
     options = ["--level", level, "--min-rows", min_rows, "--segments", tmp_path / "s.csv"]
     options += ["--epsilon-on", on] * bool(on) + ["--epsilon-off", off] * bool(off)
     result = analyze(path, *options)
-    segments, members = expected_segments(labels, level, on or 0.001, off or on or 0.001, min_rows)
+    thresholds = on or 0.001, off or on or 0.001, pen or np.inf
+    segments, members = expected_segments(labels, level, *thresholds, min_rows)
     formations, transitions = expected_json(labels, segments, members)
     assert len(transitions) > 3 and result["invalid_rows"] == (labels["formation"] < 0).sum() > 100
 
-    assert [[*row.values()][:5] + [json.loads(row["members"])] for row in read_csv(options[5])] == [
+    written = [[*row.values()][:5] + [json.loads(row["members"])] for row in read_csv(options[5])]
+    assert_same_items(written, [
         ["boxes.h5", labels["episode_name"][e], str(start), str(stop), str(number), members[number]]
         for e, start, stop, number in segments
-    ]
+    ])
     assert len(result["formations"]) == len(formations)
     for actual, expected in zip(result["formations"], formations):
         for key in ("id", "members", "rows", "segments"):
@@ -143,9 +161,8 @@ def test_matches_numpy(flicker, tmp_path, level, on, off, min_rows):
         assert actual["episodes"] == len(expected["episodes"])
         seconds = pytest.approx(np.mean(expected["times"])) if expected["times"] else None
         assert actual.get("mean_seconds") == seconds
-    assert [((t["from"], t["to"]), t["count"]) for t in result["transitions"]] == sorted(
-        transitions.items()
-    )
+    counts = [((t["from"], t["to"]), t["count"]) for t in result["transitions"]]
+    assert_same_items(counts, sorted(transitions.items()))
     for transition in result["transitions"]:
         before, after = set(members[transition["from"]]), set(members[transition["to"]])
         assert set(transition["made"]) == after - before
@@ -155,7 +172,7 @@ def test_matches_numpy(flicker, tmp_path, level, on, off, min_rows):
 def test_default_numbers_are_the_stored_ones(flicker):
     path, labels = flicker
     result = analyze(path)
-    assert [entry["rows"] for entry in result["formations"]] == labels["formation_count"].tolist()
+    assert_same_items([entry["rows"] for entry in result["formations"]], labels["formation_count"])
     assert result["deep_rows"] == (labels["status"] == 2).sum() > 0
 
 
@@ -172,7 +189,7 @@ def test_a_change_dates_from_its_first_row_and_one_cut_short_does_not_count(tmp_
 
 def test_hysteresis_ends_at_deep_overlap_and_at_an_invalid_row(tmp_path):
     gaps = [0.002, 0, 0.002, -0.02, 0.002, 0, np.nan, 0.002]
-    path = labelled(hopping_ball(tmp_path / "ball.h5", {"a": gaps}))
+    path = labelled(hopping_ball(tmp_path / "ball.h5", {"a": gaps}), "--epsilon-pen", 0.01)
     assert spans(path, "--epsilon-off", 0.003) == [
         (0, 1, False), (1, 3, True), (3, 5, False), (5, 6, True), (7, 8, False)
     ]
@@ -188,14 +205,15 @@ def test_a_part_counts_rows_within_the_whole_episode(tmp_path):
 
 def test_tables_name_the_episodes_that_stand_out(tmp_path):
     episodes = {"calm": [1] * 5, "lands": [1, 1, 0, 0, 1], "sinks": [1, -0.05, -0.05, -0.05, 1]}
-    path = labelled(hopping_ball(tmp_path / "ball.h5", episodes))
+    path = labelled(hopping_ball(tmp_path / "ball.h5", episodes), "--epsilon-pen", 0.01)
     tables = cmg("analyze", path, "--level", "body").stdout
     lines = [" ".join(line.split()) for line in tables.splitlines()]
     assert "0 86.7% 13 4 3 3.2 (no contact)" in lines
     assert "1 13.3% 2 1 1 2.0 ball-floor" in lines
     assert "0 1 1 1 +ball-floor" in lines and "1 0 1 1 -ball-floor" in lines
     assert "/lands, from row 2: rare formation 1 (2 rows in 1 episode)" in lines
-    assert "/sinks, from row 1: 3 rows with overlap deeper than 10 mm" in lines
+    deep = "3 rows with overlap deeper than 10 mm; ball-floor reaches 50.0 mm"
+    assert f"/sinks, from row 1: {deep}" in lines
 
 
 def test_prints_once_under_mpirun(tmp_path):
@@ -212,7 +230,7 @@ def test_prints_once_under_mpirun(tmp_path):
         (["--max-gap", 0.004], ["--epsilon-on", 0.005], "--max-gap 0.005"),
         (["--max-gap", 0.004], ["--epsilon-off", 0.005], "--max-gap 0.005"),
         ([], ["--epsilon-off", 0.0005], "0.001 or more"),
-        ([], ["--epsilon-on", 0], "positive"),
+        ([], ["--epsilon-on", -0.001], "--epsilon-on"),
         (["--contacts"], ["--level", "contact", "--epsilon-on", 0.002], "--contacts --epsilon-on"),
         (["--contacts"], ["--level", "contact", "--epsilon-off", 0.002], "--min-rows"),
         ([], ["--json", "--dot", "/dev/stdout"], "give --dot a file"),
@@ -221,6 +239,11 @@ def test_prints_once_under_mpirun(tmp_path):
 def test_says_what_the_file_cannot_support(tmp_path, labelling, options, advice):
     path = labelled(hopping_ball(tmp_path / "ball.h5", {"a": [1, 0]}), *labelling)
     assert advice in refusal("analyze", path, *options)
+
+
+def test_a_threshold_of_zero_counts_only_overlap(tmp_path):
+    path = labelled(hopping_ball(tmp_path / "ball.h5", {"a": [0.0005, -0.0005]}))
+    assert spans(path, "--epsilon-on", 0) == [(0, 1, False), (1, 2, True)]
 
 
 def test_a_threshold_at_max_gap_leaves_clipped_gaps_off(tmp_path):
@@ -237,7 +260,7 @@ def test_a_damaged_file_gets_a_message(tmp_path, dataset, value):
         file[dataset][2] = value
     level = "contact" if dataset == "contact" else "band"
     message = refusal("report", path, "--level", level, "-o", tmp_path / "r.html")
-    assert f"row 2 of {dataset} holds {value}" in message
+    assert f"is damaged: {dataset} does not match its checksum" in message
     assert not list(tmp_path.glob("r.html*"))
 
 
@@ -281,7 +304,7 @@ def test_skipped_shapes_are_pointed_out(tmp_path):
     assert "skipped" not in cmg("analyze", path).stderr
     with h5py.File(path, "r+") as file:
         file.attrs["skipped"] = ["ball:egg: an ellipsoid"]
-    assert "contacts of 1 skipped shape;" in cmg("analyze", path).stderr
+    assert "what was skipped:\n  ball:egg: an ellipsoid" in cmg("analyze", path).stderr
 
 
 def test_standard_output_may_be_a_log_with_earlier_lines(flicker, tmp_path):

@@ -115,11 +115,17 @@ def test_a_model_s_tables_are_simplified_and_its_exports_are_not(pick, tmp_path)
     exported = json.loads(cmg("analyze", pick, "--json").stdout)
     counts = read_labels(pick)["formation_count"].tolist()
     assert [formation["rows"] for formation in exported["formations"]] == counts
-    assert ":boundary" in (tmp_path / "s.csv").read_text()
+    assert "table:zp-cubeA:zn" in (tmp_path / "s.csv").read_text()
 
     simplified = cmg("analyze", pick, "--json", "--level", "body", "--standing", "hide").stdout
     commonest = max(json.loads(simplified)["formations"], key=lambda entry: entry["rows"])
     assert re.search(rf"members\n +{commonest['id']} .* {commonest['rows']} ", result.stdout)
+
+
+def test_a_crowded_formation_takes_a_few_lines(tmp_path):
+    balls = {f"{'long_' * 10}{i}": "..##" for i in range(20)}
+    lines = table_lines(labelled(scripted_balls(tmp_path / "balls.h5", [balls])), "--level", "body")
+    assert len(lines) < 25 and sum(line.endswith(" and 14 more") for line in lines) == 2
 
 
 def test_a_rare_transition_between_common_formations_stands_out(tmp_path):

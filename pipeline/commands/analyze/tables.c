@@ -9,7 +9,7 @@
 #include "io/analysis/standouts.h"
 #include "pipeline/terminal/table.h"
 
-enum { MOST_LINES = 30, MODEL_LINES = 12, LINE_WIDTH = 110, MOST_MEMBERS = 24 };
+enum { MOST_LINES = 30, MODEL_LINES = 12, LINE_WIDTH = 110, MOST_MEMBERS = 24, LIST_LINES = 6 };
 
 /* A model's names are long, so each entry takes several lines. */
 static int most_lines(const cmg_analysis *analysis) {
@@ -26,16 +26,23 @@ static void print_count(int64_t count, const char *noun, const char *after) {
 
 /* The last column of a table: a list that wraps under its own start. */
 typedef struct {
-    int indent, column, count;
+    int indent, column, lines, count, left_out;
 } name_list;
 
 static void list_members(name_list *list, const cmg_strings *names, const uint64_t *key,
                          const uint64_t *without, const char *sign) {
     CMG_FOR_MEMBERS(member, key, names->count) {
-        if ((without && cmg_has_member(without, member)) || ++list->count > MOST_MEMBERS)
+        if (without && cmg_has_member(without, member))
             continue;
         const char *name = names->items[member];
-        if (list->column > 0 && list->indent + list->column + (int)strlen(name) + 3 > LINE_WIDTH) {
+        bool wraps =
+            list->column > 0 && list->indent + list->column + (int)strlen(name) + 3 > LINE_WIDTH;
+        if (++list->count > MOST_MEMBERS || list->left_out ||
+            (wraps && ++list->lines == LIST_LINES)) {
+            list->left_out++;
+            continue;
+        }
+        if (wraps) {
             printf("\n%*s", list->indent, "");
             list->column = 0;
         }
@@ -45,8 +52,8 @@ static void list_members(name_list *list, const cmg_strings *names, const uint64
 }
 
 static void end_list(const name_list *list, const cmg_view *view) {
-    if (list->count > MOST_MEMBERS)
-        printf("  and %d more", list->count - MOST_MEMBERS);
+    if (list->left_out)
+        printf("  and %s more", cmg_count_text(list->left_out).text);
     puts(list->count ? "" : view->standing_of ? "  (only standing contacts)" : "  (no contact)");
 }
 
@@ -75,26 +82,22 @@ static void print_heading(const cmg_analysis *analysis) {
 
 /* The members that stand in some episode. */
 static bool print_standing(const cmg_view *view, cmg_error *error) {
-    enum { NAMED = 4 };
     uint64_t *any = cmg_allocate(view->words, sizeof *any, error);
     if (!any)
         return false;
-    for (int32_t id = 0; id < view->standing.count; id++)
-        for (size_t word = 0; word < view->words; word++)
+    bool stands = false;
+    for (int32_t id = 0; id < view->standing.count; id++) {
+        for (size_t word = 0; word < view->words; word++) {
             any[word] |= cmg_formation_key(&view->standing, id)[word];
-    int count = 0;
-    CMG_FOR_MEMBERS(member, any, view->members->count) {
-        if (count == 0)
-            puts("Set aside where they hold through a whole episode (--standing keep shows them):");
-        if (count++ < NAMED) {
-            printf("  ");
-            print_name(view->members->items[member]);
+            stands |= any[word] != 0;
         }
     }
-    if (count > NAMED)
-        printf("  and %s more", cmg_count_text(count - NAMED).text);
-    if (count > 0)
-        putchar('\n');
+    if (stands) {
+        puts("Set aside where they hold through a whole episode (--standing keep shows them):");
+        name_list list = {.lines = LIST_LINES / 2};
+        list_members(&list, view->members, any, NULL, "");
+        end_list(&list, view);
+    }
     free(any);
     return true;
 }
