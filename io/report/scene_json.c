@@ -85,7 +85,20 @@ static json_t *json_size(const cmg_shape *shape) {
     }
 }
 
+static bool has_hand(const cmg_scene *scene) {
+    for (int i = 0; i < scene->body_count; i++)
+        if (scene->bodies[i].hand)
+            return true;
+    return false;
+}
+
+/* A robot's recorder may give a table poses of its own, though nothing moves it. */
+static bool is_scenery(const cmg_scene *scene, const cmg_body *body) {
+    return body->fixed || (!body->loose && !body->weld && !body->hand && has_hand(scene));
+}
+
 static json_t *json_body(const cmg_scene *scene, int body) {
+    const cmg_body *own = &scene->bodies[body];
     json_t *shapes = json_array();
     for (int i = scene->first_shape[body]; i < scene->first_shape[body + 1]; i++) {
         const cmg_shape *shape = &scene->shapes[i];
@@ -96,8 +109,8 @@ static json_t *json_body(const cmg_scene *scene, int body) {
                                     "offset", json_pose(&shape->offset), "heights",
                                     shape->type == CMG_HEIGHT_FIELD ? json_heights(shape) : NULL));
     }
-    return json_pack("{so sb so}", "name", cmg_json_text(scene->bodies[body].name), "fixed",
-                     scene->bodies[body].fixed, "shapes", shapes);
+    return json_pack("{so sb sb so}", "name", cmg_json_text(own->name), "fixed",
+                     is_scenery(scene, own), "hand", own->hand != NULL, "shapes", shapes);
 }
 
 /* The table's entry for the item's text. A new one is `entry`, which this takes. */

@@ -19,8 +19,10 @@ def test_the_page_opens_on_the_story(page, pick, tmp_path):
     first = [event for event in events if event["episode"] == events[0]["episode"]]
     page.open(pick)
     assert page.is_in_view(page.one("#story .chart")) and page.is_in_view(page.one("#picture"))
-    assert [text.split()[:3] for text in page.texts(".events button")] == [
-        [event["row"], event["event"], event["object"]] for event in first
+    assert page.texts(".events .hint") == ["cubeA: "]
+    assert page.texts(".events button") == [
+        f"{event['row']} {text}" for event, text in zip(
+            first, ["grasp by gripper0", "lift from table", "place on cubeB", "release"])
     ]
     grasp, lift = (next(e for e in first if e["event"] == kind) for kind in ("grasp", "lift"))
     place = [event for event in first if event["event"] == "place"][-1]

@@ -18,7 +18,18 @@ def report_of(path, *options):
     page = path.with_suffix(".html")
     cmg("report", path, "-o", page, *options)
     text = page.read_text(encoding="utf-8")
-    return text, json.loads(re.search('type="application/json">(.*?)</script>', text, re.S)[1])
+    data = json.loads(re.search('type="application/json">(.*?)</script>', text, re.S)[1])
+    data["formations"].sort(key=lambda formation: formation["id"])
+    # A scene is given once, and a pose of 0 is the one in its first picture.
+    firsts = []
+    for picture in (picture for picture in data["pictures"] if "poses" in picture):
+        if isinstance(picture["scene"], list):
+            firsts.append(picture["poses"])
+        else:
+            poses = zip(picture["poses"], firsts[picture["scene"]])
+            picture["poses"] = [first if pose == 0 else pose for pose, first in poses]
+    data["pictures"].sort(key=lambda picture: picture["formation"])
+    return text, data
 
 
 def test_timelines_are_the_segments_and_each_picture_is_of_a_row_in_its_formation(tmp_path):
@@ -73,7 +84,8 @@ def test_names_cannot_leave_the_data_and_nothing_is_fetched(tmp_path):
     assert set(re.findall(r"https?://[^\"]*", text)) == {"http://www.w3.org/2000/svg"}
 
 
-@pytest.mark.parametrize("lengths, name", [([12000] + [30] * 1500, "b"), ([9] * 2100, "<" * 250)])
+@pytest.mark.parametrize("lengths, name", [([12000] + [30] * 1500, "b"), ([9] * 2100, "<" * 250)],
+                         ids=["long episodes", "long names"])
 def test_a_huge_report_stays_under_5_mb(tmp_path, lengths, name):
     path = labelled(restless_balls(tmp_path / "balls.h5", lengths, name))
     text, data = report_of(path)
@@ -85,11 +97,11 @@ def test_a_huge_report_stays_under_5_mb(tmp_path, lengths, name):
     assert {t[end] for t in data["transitions"] for end in ("from", "to")} <= listed
 
 
-def test_an_example_next_to_a_transition_gives_way_to_the_input(tmp_path):
+def test_a_picture_is_of_the_middle_of_a_segment_or_without_the_input_of_an_example(tmp_path):
     source = hopping_ball(tmp_path / "ball.h5", {"a": [1] * 100 + [0] * 100})
     path = labelled(source)
-    with h5py.File(path, "r+") as file:
-        file["internal/example_row"][:] = [99, 130]
-    assert [picture["place"]["row"] for picture in report_of(path)[1]["pictures"]] == [50, 130]
+    assert [picture["place"]["row"] for picture in report_of(path)[1]["pictures"]] == [50, 150]
     source.unlink()
-    assert [picture["place"]["row"] for picture in report_of(path)[1]["pictures"]] == [99, 130]
+    with h5py.File(path) as file:
+        examples = file["internal/example_row"][()].tolist()
+    assert [picture["place"]["row"] for picture in report_of(path)[1]["pictures"]] == examples

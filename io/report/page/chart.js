@@ -34,12 +34,13 @@ function spanBox(frame, start, stop, height) {
   return { x, y: 0.5, width: Math.max(frame.edgeOf(stop) - x, 1), height };
 }
 
-// The runs in view as bars, each with its text where that fits.
-function drawRuns(runs, frame, top, height, colourOfRun, textOf = () => "") {
+// The runs in view as bars, each with the first of its texts that fits.
+function drawRuns(runs, frame, top, height, colourOfRun, textsOf = () => []) {
   const visible = runs.filter(({ start, stop }) => frame.edgeOf(stop) > frame.edgeOf(start));
   const labels = visible.flatMap((run) => {
-    const [left, right, text] = [frame.edgeOf(run.start), frame.edgeOf(run.stop), textOf(run)];
-    if (text === "" || right - left < 7 * text.length + 4) return [];
+    const [left, right] = [frame.edgeOf(run.start), frame.edgeOf(run.stop)];
+    const text = textsOf(run).find(({ length }) => right - left >= 7 * length + 4);
+    if (!text) return [];
     return svg("text", { class: "id", x: (left + right) / 2, y: top + height / 2 + 4 }, text);
   });
   return [...runPaths(visible, frame.edgeOf, top, height, colourOfRun), ...labels];
@@ -104,7 +105,9 @@ function drawChart(tracks, width) {
     height = top + track.height;
     const name = svg("text", { class: "name", x: frame.left, y: top - 5 }, track.name);
     name.append(...(track.legend || []), values[index]);
-    return svg("g", { "data-track": track.name }, name, track.draw(frame, top));
+    const box = { ...spanBox(frame, state.row, state.row + 1, track.height), y: top };
+    const chosen = svg("rect", { class: "chosen", ...box });
+    return svg("g", { "data-track": track.name }, name, track.draw(frame, top), chosen);
   });
   const chart = svg(
     "svg",
@@ -118,7 +121,6 @@ function drawChart(tracks, width) {
     },
     groups,
     rowTicks(frame, height + 15),
-    svg("rect", { class: "chosen", ...spanBox(frame, state.row, state.row + 1, height) }),
   );
   showValues(state.row);
   followPointer(chart, frame, height, showValues);

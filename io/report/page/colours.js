@@ -1,4 +1,4 @@
-// The colours of bodies. No two of a scene have the same, and each keeps its own in every picture.
+// The colours of bodies. No two of a scene have the same, and a name keeps its own in all scenes.
 
 const BODY_COLOURS = [
   [86, 148, 214],
@@ -23,27 +23,36 @@ function spreadColour(index, lightest, chroma) {
   );
 }
 
-// The bodies of a scene that move, and touch something in some picture.
-function actorsOf(bodies) {
-  if (!bodies.actors) {
-    const touching = report.pictures
-      .filter((picture) => picture.bodies === bodies)
-      .flatMap(({ contacts }) => contacts.flatMap((contact) => contact.bodies));
-    bodies.actors = [...new Set(touching)].filter((body) => !bodies[body].fixed);
-    bodies.actors.sort((a, b) => a - b);
-  }
-  return bodies.actors;
+// Numbers the bodies that touch something in some picture: those that are fixed, or those that move.
+function rankTouching(fixed) {
+  const names = report.pictures.flatMap(({ bodies, contacts = [] }) =>
+    contacts
+      .flatMap((contact) => contact.bodies.map((body) => bodies[body]))
+      .filter((body) => body.fixed === fixed)
+      .map(({ name }) => name),
+  );
+  return new Map([...new Set(names)].sort().map((name, rank) => [name, rank]));
 }
 
-// Actors have strong colours, and the rest pale ones.
+function touchingRanks() {
+  report.ranks = report.ranks || { actors: rankTouching(false), scenery: rankTouching(true) };
+  return report.ranks;
+}
+
+// Actors have strong colours, what they touch has soft ones, and the rest are pale.
+function wantedColour({ name }, index) {
+  const { actors, scenery } = touchingRanks();
+  const rank = actors.get(name);
+  if (actors.has(name)) return BODY_COLOURS[rank] || spreadColour(rank, 180, 60);
+  if (scenery.has(name)) return spreadColour(scenery.get(name), 222, 12);
+  return spreadColour(index, 226, 6);
+}
+
 function bodyColours(bodies) {
   if (!bodies.colours) {
     const taken = new Set();
-    let scenery = 0;
-    bodies.colours = bodies.map((_, body) => {
-      const rank = actorsOf(bodies).indexOf(body);
-      const strong = BODY_COLOURS[rank] || spreadColour(rank, 180, 60);
-      let colour = rank < 0 ? spreadColour(scenery++, 226, 7) : strong;
+    bodies.colours = bodies.map((body, index) => {
+      let colour = wantedColour(body, index);
       while (taken.has(String(colour))) colour = minus(colour, [1, 1, 0]);
       taken.add(String(colour));
       return colour;

@@ -67,6 +67,9 @@ function linkTimelines(data) {
     data.timelineOf.get(story.episode).story = story;
     for (const object of story.objects) {
       const spans = unpackRuns(object.spans, "hand", "support", "falling", "mode");
+      // A door or drawer never rests or falls, so it does not lack a support.
+      const loose = spans.some(({ support, falling }) => support || falling);
+      for (const span of spans) span.loose = loose;
       const touching = spans.filter(({ mode }) => mode !== "unknown");
       object.states = joinedRuns(spans, stateText);
       object.modes = joinedRuns(touching, ({ mode }) => mode);

@@ -26,6 +26,11 @@ function put(id, ...children) {
   return fill(byId(id), {}, children);
 }
 
+// A long name wraps between its words.
+function breakable(text) {
+  return text.match(/[^_]*_+|[^_]*/g).flatMap((word) => [word, html("wbr")]);
+}
+
 function hint(...children) {
   return html("p", { class: "hint" }, ...children);
 }

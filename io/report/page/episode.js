@@ -5,14 +5,14 @@ function segmentColour({ formation }) {
 }
 
 function formationTrack(timeline) {
-  const textOf = ({ formation }) => `#${formation}`;
+  const textsOf = ({ formation }) => [`#${formation}`];
   return {
     name: "Formation",
     height: 24,
-    draw: (frame, top) => drawRuns(timeline.segments, frame, top, 24, segmentColour, textOf),
+    draw: (frame, top) => drawRuns(timeline.segments, frame, top, 24, segmentColour, textsOf),
     valueAt: (row) => {
       const segment = runAt(timeline.segments, row);
-      return `row ${row}: ${segment ? textOf(segment) : "invalid"}`;
+      return `row ${row}: ${segment ? `#${segment.formation}` : "invalid"}`;
     },
   };
 }

@@ -84,7 +84,7 @@ function drawCard(formation, width) {
     ),
     endsLine(formation),
     pictureOf(formation, width - 4, Math.round(0.62 * width)),
-    cardLines(formation).map((line) => html("span", { class: "line" }, line)),
+    cardLines(formation).map((line) => html("span", { class: "line" }, breakable(line))),
   );
   card.subject = formation;
   return card;

@@ -1,6 +1,7 @@
 // A depth buffer in plain JavaScript, so that pictures need no graphics card.
 
 const BACKGROUND = [247, 249, 251];
+const SAME_DEPTH = 0.05; // pixels; of two faces in one plane, the first shows
 
 // An orthographic view that frames the focus. `project` gives [x, y, nearness] in pixels, and
 // `toWorld` the step in the world that so many pixels right and down make.
@@ -62,7 +63,7 @@ function fillFace(layer, camera, corners, index) {
       const slope = normal[0] * (x - origin[0]) + normal[1] * (y - origin[1]);
       const nearness = origin[2] - slope / normal[2];
       const pixel = y * camera.width + x;
-      if (nearness > layer.nearness[pixel]) {
+      if (nearness > layer.nearness[pixel] + SAME_DEPTH) {
         layer.nearness[pixel] = nearness;
         layer.face[pixel] = index;
       }

@@ -97,21 +97,31 @@ function placeTouch({ name, bodies, points }, solidsOf) {
 
 function placeBodies({ bodies, poses }) {
   const colours = bodyColours(bodies);
-  const actors = actorsOf(bodies);
-  return bodies.map(({ shapes, fixed }, body) => {
-    const facts = { body, fixed, colour: colours[body], actor: actors.includes(body) };
+  const { actors } = touchingRanks();
+  return bodies.map(({ name, shapes, fixed }, body) => {
+    const facts = { body, fixed, colour: colours[body], actor: actors.has(name) };
     return poses[body] ? shapes.map((shape) => placeShape(shape, poses[body], facts)) : [];
   });
+}
+
+// The touches of the hands and of what they touch. The others may be at the far end of a kitchen.
+function touchesAtHand(touches, bodies) {
+  const handled = touches
+    .filter((touch) => touch.bodies.some((body) => bodies[body].hand))
+    .flatMap((touch) => touch.bodies)
+    .filter((body) => !bodies[body].fixed);
+  return touches.filter((touch) => touch.bodies.some((body) => handled.includes(body)));
 }
 
 function buildStage(picture) {
   const solidsOf = placeBodies(picture);
   const solids = solidsOf.flat();
   const touches = picture.contacts.map((contact) => placeTouch(contact, solidsOf));
-  const focus = focusOn(pointsOf(framedSolids(solids, touches)));
+  const atHand = touchesAtHand(touches, picture.bodies);
+  const focus = focusOn(pointsOf(framedSolids(solids, atHand.length > 0 ? atHand : touches)));
   const features = namedFeatures(picture, solidsOf, focus);
   const touching = new Set(touches.flatMap(({ bodies }) => bodies));
-  return { solids, touches, features, focus, touching };
+  return { solids, touches, atHand, features, focus, touching };
 }
 
 function stageOf(picture) {
@@ -119,12 +129,12 @@ function stageOf(picture) {
   return picture.stage;
 }
 
-// All that is touched in the course of a story.
+// All that a hand touches in the course of a story, or failing that all that is touched.
 function storyFocus(timeline) {
   if (!timeline.focus) {
     const stages = timeline.frames.map(stageOf);
-    const touched = stages.filter(({ touches }) => touches.length > 0);
-    const framed = touched.length > 0 ? touched : stages;
+    const having = (key) => stages.filter((stage) => stage[key].length > 0);
+    const framed = [having("atHand"), having("touches")].find((some) => some.length > 0) || stages;
     timeline.focus = focusOn(framed.flatMap(({ focus }) => focus.points));
   }
   return timeline.focus;

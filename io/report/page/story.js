@@ -6,6 +6,7 @@ const STATE_COLOURS = {
   held: "#f5a94f",
   falling: "#ee7f78",
   "no support": "#eef2f6",
+  "not held": "#e2e7ed",
 };
 const MODE_COLOURS = {
   sticking: "#5d6b7a",
@@ -17,15 +18,22 @@ const EVENT_WORDS = { lift: "from", place: "on", slip: "in" };
 const SUMMED_EVENTS = ["grasp", "slip", "drop", "push"];
 const EVENT_LINE = 13;
 
-function stateKind({ hand, support, falling }) {
+function stateKind({ hand, support, falling, loose }) {
   if (hand) return support ? "held, supported" : "held";
   if (support) return "resting";
-  return falling ? "falling" : "no support";
+  if (falling) return "falling";
+  return loose ? "no support" : "not held";
 }
 
 function stateText(run) {
   const parts = [run.hand && `held by ${run.hand}`, run.support && `on ${run.support}`];
   return parts.filter(Boolean).join(", ") || stateKind(run);
+}
+
+// From the longest to the shortest.
+function stateTexts(run) {
+  const { hand, support } = run;
+  return [stateText(run), hand && support && `held, on ${support}`, hand && "held"].filter(Boolean);
 }
 
 function eventText({ event, object, other }) {
@@ -52,6 +60,15 @@ function drawEvents(events, frame, top) {
     });
 }
 
+// Between neighbours of one colour, such as two supports in turn.
+function drawSeams(states, frame, top, height) {
+  const lines = states
+    .filter((run, index) => index > 0 && stateKind(run) === stateKind(states[index - 1]))
+    .filter(({ start }) => frame.start < start && start < frame.stop)
+    .map(({ start }) => `M${frame.xOf(start)} ${top}v${height}`);
+  return svg("path", { class: "seam", d: lines.join("") });
+}
+
 function objectTrack(object, story) {
   const events = story.events.filter((event) => event.object === object.name);
   const above = events.length > 0 ? 2 * EVENT_LINE : 0;
@@ -60,7 +77,8 @@ function objectTrack(object, story) {
     name: object.name,
     height: above + 34,
     draw: (frame, top) => [
-      ...drawRuns(object.states, frame, top + above, 26, stateColour, stateText),
+      ...drawRuns(object.states, frame, top + above, 26, stateColour, stateTexts),
+      drawSeams(object.states, frame, top + above, 26),
       ...drawRuns(object.modes, frame, top + above + 28, 6, ({ mode }) => MODE_COLOURS[mode]),
       ...drawEvents(events, frame, top),
     ],
@@ -90,17 +108,35 @@ function stillNote(objects) {
   return fill(note, { title: texts.join("\n") }, []);
 }
 
-function storyLegend() {
-  const swatches = (colours) =>
-    Object.entries(colours).map(([name, colour]) => swatch(colour, name));
-  const modes = html("span", { class: "hint" }, "Thin bar:");
-  return html("p", { class: "legend" }, swatches(STATE_COLOURS), modes, swatches(MODE_COLOURS));
+function storyLegend(lanes) {
+  const swatches = (colours, shown) =>
+    Object.entries(colours)
+      .filter(([name]) => shown.includes(name))
+      .map(([name, colour]) => swatch(colour, name));
+  const kinds = lanes.flatMap(({ states }) => states.map(stateKind));
+  const modes = lanes.flatMap((lane) => lane.modes.map(({ mode }) => mode));
+  return html(
+    "p",
+    { class: "legend" },
+    swatches(STATE_COLOURS, kinds),
+    modes.length > 0 && html("span", { class: "hint" }, "Thin bar:"),
+    swatches(MODE_COLOURS, modes),
+  );
 }
 
-function eventButton(event) {
-  const onclick = () => selectRow(state.timeline, event.row);
-  const attributes = { class: "chip", "aria-pressed": event.row === state.row, onclick };
-  return html("button", attributes, html("b", {}, String(event.row)), ` ${eventText(event)}`);
+// A hand is named only where it is not the one of the event before.
+function eventLine([object, events]) {
+  let lastHand = null;
+  const buttons = events.map((each) => {
+    const { row, event, other } = each;
+    const text = other === lastHand ? event : `${event} ${EVENT_WORDS[event] || "by"} ${other}`;
+    if (event !== "lift" && event !== "place") lastHand = other;
+    const onclick = () => selectRow(state.timeline, row);
+    const title = eventText(each);
+    const attributes = { class: "chip", title, "aria-pressed": row === state.row, onclick };
+    return html("button", attributes, html("b", {}, String(row)), ` ${text}`);
+  });
+  return html("p", {}, html("span", { class: "hint" }, `${object}: `), buttons);
 }
 
 function drawStory() {
@@ -111,12 +147,15 @@ function drawStory() {
     put("story", hint("This episode's story is not in the report; --episodes brings it."));
     return;
   }
-  const lanes = story.objects.filter((object) => !isStill(object, story));
+  const handled = groupBy(story.events, ({ object }) => object);
+  const lanes = story.objects
+    .filter((object) => !isStill(object, story))
+    .sort((a, b) => handled.has(b.name) - handled.has(a.name));
   const tracks = lanes.map((object) => objectTrack(object, story));
   put(
     "story",
-    lanes.length > 0 && [drawChart(tracks, byId("story").clientWidth), storyLegend()],
-    html("p", { class: "events" }, story.events.map(eventButton)),
+    lanes.length > 0 && [drawChart(tracks, byId("story").clientWidth), storyLegend(lanes)],
+    html("div", { class: "events" }, [...handled].map(eventLine)),
     story.events.length === 0 && hint("Nothing is grasped or pushed in this episode."),
     stillNote(story.objects.filter((object) => !lanes.includes(object))),
   );

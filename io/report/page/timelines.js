@@ -100,6 +100,7 @@ function drawTimelines() {
   const shown = listed.slice(first, first + TIMELINES_A_PAGE);
   const longest = Math.max(1, ...shown.map((timeline) => timeline.stop - timeline.start));
   const shared = sharedStart(report.timelines.map(({ title }) => title));
+  byId("timelines").classList.toggle("many", listed.length > TIMELINES_A_PAGE / 2);
   put("filter", filterNote());
   put(
     "timelines",
