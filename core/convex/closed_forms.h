@@ -11,5 +11,7 @@ bool cmg_separate_in_closed_form(const cmg_cores *cores, cmg_separation *result)
 /* The penetration depth of two box cores, from their 15 separating axes. False if they are apart.
  */
 bool cmg_overlap_boxes(const cmg_cores *cores, cmg_separation *result);
+/* The same for a cylinder A and a box B. */
+bool cmg_sink_cylinder(const cmg_cores *cores, cmg_separation *result);
 
 #endif

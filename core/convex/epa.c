@@ -3,7 +3,7 @@
  * only when the two meet; otherwise the search over all directions takes over. */
 #include "core/convex/epa.h"
 
-#include "core/convex/depth_search.h"
+#include "core/convex/round_hull.h"
 
 enum { MAX_POINTS = 128, MAX_FACES = 2 * MAX_POINTS, MAX_EDGES = 3 * MAX_FACES, MAX_POLISHES = 64 };
 
@@ -154,7 +154,7 @@ cmg_separation cmg_epa(const cmg_cores *cores, const cmg_simplex *simplex) {
         shape.points[i] = simplex->points[i];
     cmg_depth best = {.depth = INFINITY};
     double lower = make_tetrahedron(&shape, cores, &best) ? grow(&shape, cores, &best) : 0;
-    if (best.depth - lower > CMG_SETTLE * cores->size)
+    if (best.depth - lower > CMG_SETTLE * cores->size && !cmg_find_round_depth(cores, &best))
         cmg_search_depth(cores, lower, &best);
     if (best.depth - lower > CMG_AIM * cores->size &&
         (cores->a.kind == CMG_CORE_ELLIPSOID || cores->b.kind == CMG_CORE_ELLIPSOID))

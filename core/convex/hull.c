@@ -1,11 +1,11 @@
-/* A hull needs no faces: every query asks only for the farthest vertex, which can be found whether
+/* Most hulls need no faces: a query asks only for the farthest vertex, which can be found whether
  * the vertices are repeated, inside the hull or all in one plane. */
 #include "core/convex/hull.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/convex/vector.h"
+#include "core/convex/round_hull.h"
 
 /* Up to this many vertices, trying them all is quicker than finding a cell. */
 enum { FEW_VERTICES = 8 };
@@ -38,7 +38,8 @@ cmg_hull *cmg_hull_new(const double *vertices, int count, cmg_error *error) {
         return NULL;
     cmg_borrow_hull(memcpy(hull + 1, vertices, bytes), count, hull);
     atomic_init(&hull->holders, 1);
-    if (count <= FEW_VERTICES || cmg_fill_support_table(hull, error))
+    if (count <= FEW_VERTICES ||
+        (cmg_fill_support_table(hull, error) && cmg_list_round_faces(hull, error)))
         return hull;
     cmg_hull_free(hull);
     return NULL;
@@ -56,7 +57,7 @@ void cmg_hull_free(const cmg_hull *hull) {
         return;
     free(shared->table.starts);
     free(shared->table.listed);
-    free(shared->arcs);
+    free(shared->faces);
     free(shared->field);
     free(shared);
 }
@@ -65,7 +66,9 @@ size_t cmg_hull_bytes(const cmg_hull *hull) {
     const cmg_support_table *table = &hull->table;
     size_t cells = 6 * (size_t)table->side * (size_t)table->side;
     size_t entries = cells > 0 ? cells + table->starts[cells] : 0;
-    return sizeof *hull + (size_t)hull->count * sizeof(vec3) + entries * sizeof(uint32_t);
+    size_t faces = hull->faces ? (size_t)hull->faces->count : 0;
+    return sizeof *hull + (size_t)hull->count * sizeof(vec3) + entries * sizeof(uint32_t) +
+           faces * sizeof(cmg_hull_face);
 }
 
 /* The row or column of a cell, from a direction's slope there in half sides. NaN gives 0. */
@@ -73,7 +76,7 @@ static int cell_line(double slope, int side) {
     return (int)lesser(greater(slope + 0.5 * side, 0), side - 1);
 }
 
-static int cell_of(vec3 direction, int side) {
+int cmg_cell_of(vec3 direction, int side) {
     const double *d = direction.at;
     int axis = greatest_axis(absolute(direction));
     double scale = 0.5 * side / fabs(d[axis]);
@@ -82,11 +85,11 @@ static int cell_of(vec3 direction, int side) {
     return ((2 * axis + (d[axis] < 0)) * side + row) * side + column;
 }
 
-vec3 cmg_hull_support(const cmg_hull *hull, vec3 direction) {
+const vec3 *cmg_farthest_vertex(const cmg_hull *hull, vec3 direction) {
     const cmg_support_table *table = &hull->table;
     uint32_t first = 0, end = (uint32_t)hull->count, best = 0;
     if (table->side > 0) {
-        int cell = cell_of(direction, table->side);
+        int cell = cmg_cell_of(direction, table->side);
         first = table->starts[cell];
         end = table->starts[cell + 1];
     }
@@ -97,5 +100,5 @@ vec3 cmg_hull_support(const cmg_hull *hull, vec3 direction) {
         best = height > most ? vertex : best;
         most = greater(height, most);
     }
-    return hull->vertices[best];
+    return &hull->vertices[best];
 }

@@ -16,16 +16,16 @@ typedef struct {
     uint32_t *listed;
 } cmg_support_table;
 
-typedef struct cmg_arcs cmg_arcs;   /* core/convex/round_hull.h */
-typedef struct cmg_field cmg_field; /* core/convex/height_field.h */
+typedef struct cmg_hull_faces cmg_hull_faces; /* core/convex/round_hull.h */
+typedef struct cmg_field cmg_field;           /* core/convex/height_field.h */
 
 struct cmg_hull {
     vec3 centre, half;    /* the bounding box, in the shape's frame */
     const vec3 *vertices; /* from the centre */
     int count;
     cmg_support_table table;
-    cmg_arcs *arcs;   /* only of a large hull that is nearly a ball */
-    cmg_field *field; /* a height field has this and its box, and no vertices */
+    cmg_hull_faces *faces; /* only of a large hull that is nearly a ball */
+    cmg_field *field;      /* a height field has this and its box, and no vertices */
     atomic_int holders;
 };
 
@@ -34,7 +34,14 @@ void cmg_borrow_hull(vec3 *vertices, int count, cmg_hull *hull);
 
 bool cmg_fill_support_table(cmg_hull *hull, cmg_error *error);
 
+/* Of a table with such a side, which is not 0. */
+int cmg_cell_of(vec3 direction, int side);
+
 /* The vertex that lies farthest along a direction, measured from the centre. */
-vec3 cmg_hull_support(const cmg_hull *hull, vec3 direction);
+const vec3 *cmg_farthest_vertex(const cmg_hull *hull, vec3 direction);
+
+static inline vec3 cmg_hull_support(const cmg_hull *hull, vec3 direction) {
+    return *cmg_farthest_vertex(hull, direction);
+}
 
 #endif

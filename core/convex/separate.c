@@ -49,7 +49,8 @@ static cmg_separation separate(const cmg_cores *cores, double cutoff) {
             return result;
         if (result.distance > 0)
             start = minus(nearest, clamp_to_box(nearest, cores->b.half));
-        else if (cores->a.kind == CMG_CORE_BOX && cmg_overlap_boxes(cores, &result))
+        else if ((cores->a.kind == CMG_CORE_BOX && cmg_overlap_boxes(cores, &result)) ||
+                 (cores->a.kind == CMG_CORE_CYLINDER && cmg_sink_cylinder(cores, &result)))
             return result;
     }
 

@@ -120,6 +120,16 @@ static bool rises(const sort_keys *keys, const size_t *order, size_t count) {
     return true;
 }
 
+static bool repeats_keys(const sort_keys *keys, size_t first, size_t count) {
+    for (int key = 0; key < 2; key++) {
+        const int32_t *ids = keys->ids[key] + first * keys->width[key];
+        size_t length = count * keys->width[key];
+        if (length > 0 && memcmp(ids - length, ids, length * sizeof *ids) != 0)
+            return false;
+    }
+    return true;
+}
+
 /* Fills order [entries] with the entry that belongs in each place, and says whether any moves. Most
  * rows list what the row before does, so its order is tried first. */
 static bool find_order(sort_keys *keys, const int64_t *offsets, size_t rows, size_t *order) {
@@ -128,7 +138,8 @@ static bool find_order(sort_keys *keys, const int64_t *offsets, size_t rows, siz
         size_t first = (size_t)offsets[row], count = (size_t)offsets[row + 1] - first;
         for (size_t i = first; i < first + count; i++)
             order[i] = count == before ? order[i - count] + count : i;
-        if (!rises(keys, order + first, count)) {
+        bool is_same = count == before && repeats_keys(keys, first, count);
+        if (!is_same && !rises(keys, order + first, count)) {
             qsort_r(order + first, count, sizeof *order, by_keys, keys);
             moves = true;
         }
@@ -137,13 +148,24 @@ static bool find_order(sort_keys *keys, const int64_t *offsets, size_t rows, siz
     return moves;
 }
 
+static inline void gather_items(char *to, const char *from, const size_t *order, size_t count,
+                                size_t size) {
+    for (size_t i = 0; i < count; i++)
+        memcpy(to + i * size, from + order[i] * size, size);
+}
+
+/* With a constant size, an item is copied without a call. */
 static void gather(char *to, const char *from, const size_t *order, size_t count, size_t size) {
-    for (size_t i = 0; i < count; i++) {
-        if (size == 1)
-            to[i] = from[order[i]];
-        for (size_t at = 0; at + sizeof(int32_t) <= size; at += sizeof(int32_t))
-            memcpy(to + i * size + at, from + order[i] * size + at, sizeof(int32_t));
-    }
+    if (size == 1)
+        gather_items(to, from, order, count, 1);
+    else if (size == 4)
+        gather_items(to, from, order, count, 4);
+    else if (size == 8)
+        gather_items(to, from, order, count, 8);
+    else if (size == 12)
+        gather_items(to, from, order, count, 12);
+    else
+        gather_items(to, from, order, count, size);
 }
 
 static bool sort_list(cmg_block *block, cmg_list list, cmg_error *error) {

@@ -5,6 +5,7 @@
 
 #include "core/contact/parts.h"
 #include "core/near/near.h"
+#include "core/pose.h"
 #include "tests/core/kernel_testing.h"
 
 enum { EVERYTHING = 2 * CMG_NEAR_CANDIDATES - 1 };
@@ -18,7 +19,7 @@ typedef struct {
     cmg_near near;
 } comparison;
 
-static struct { size_t pairs, templates, shapes, candidates, too_deep, invalid; } seen;
+static struct { size_t pairs, templates, shapes, candidates, touches, too_deep, invalid; } seen;
 
 static cmg_catalog *new_catalog(const cmg_scene *scene, cmg_options options, cmg_storage storage) {
     cmg_error error;
@@ -203,6 +204,37 @@ static void check_shapes_alone(const comparison *run) {
     cmg_near_scratch_free(scratch);
 }
 
+static cmg_touch_list touches_from(const cmg_catalog *catalog, cmg_poses poses, size_t first,
+                                   size_t rows) {
+    cmg_error error;
+    cmg_touch_list list = {0};
+    poses = cmg_poses_from(&poses, first);
+    assert_true(cmg_list_touches(catalog, &poses, rows, &(cmg_timing){NULL, 20, CMG_DEFAULT_SLIP},
+                                 &list, &error));
+    return list;
+}
+
+/* What earlier rows and other lanes leave behind, and the instruction set, change no bit. */
+static void check_touches(const comparison *run) {
+    cmg_touch_list all = touches_from(run->catalog, run->poses, 0, run->rows);
+    for (size_t row = 0, at = 0; row + 1 < run->rows; row++) {
+        cmg_touch_list two = touches_from(run->catalog, run->poses, row, 2);
+        for (size_t i = 0; i < two.count && two.items[i].row == 0; i++, at++, seen.touches++) {
+            assert_true(at < all.count && all.items[at].row == (int64_t)row);
+            assert_memory_equal(two.items[i].point, all.items[at].point,
+                                offsetof(cmg_touch, mode) + 1 - offsetof(cmg_touch, point));
+        }
+        cmg_touch_list_free(&two);
+    }
+    cmg_touch_list best = touches_from(run->dense, run->poses, 0, run->rows);
+    assert_int_equal(best.count, all.count);
+    for (size_t i = 0; !run->catalog->sparse && i < all.count; i++)
+        assert_memory_equal(best.items[i].point, all.items[i].point,
+                            offsetof(cmg_touch, mode) + 1 - offsetof(cmg_touch, point));
+    cmg_touch_list_free(&best);
+    cmg_touch_list_free(&all);
+}
+
 /* One scratch serves every catalog of a test. */
 static void compare(const cmg_scene *scene, cmg_options options, cmg_storage storage,
                     const double *values, size_t rows, size_t shape_row,
@@ -225,6 +257,7 @@ static void compare(const cmg_scene *scene, cmg_options options, cmg_storage sto
     check_rows(&run, shape_row);
     check_candidates(&run);
     check_shapes_alone(&run);
+    check_touches(&run);
     free(run.contacts);
     free(columns);
     free_labels(&run.expected);
@@ -305,7 +338,8 @@ static void random_scenes_give_the_dense_bits(void **state) {
     }
     cmg_near_scratch_free(scratch);
     assert_true(seen.pairs > 5000 && seen.templates > 2000 && seen.shapes > 30 &&
-                seen.candidates > 5000 && seen.too_deep > 100 && seen.invalid > 100);
+                seen.candidates > 5000 && seen.touches > 5000 && seen.too_deep > 100 &&
+                seen.invalid > 100);
 }
 
 /* Enough bodies for the sweep, in rows that follow one another and in rows that do not. */
