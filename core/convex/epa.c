@@ -3,7 +3,7 @@
  * only when the two meet; otherwise the search over all directions takes over. */
 #include "core/convex/epa.h"
 
-#include "core/convex/round_hull.h"
+#include "core/convex/round_depth.h"
 
 enum { MAX_POINTS = 128, MAX_FACES = 2 * MAX_POINTS, MAX_EDGES = 3 * MAX_FACES, MAX_POLISHES = 64 };
 

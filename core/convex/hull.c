@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/convex/round_hull.h"
+#include "core/convex/vector.h"
 
 /* Up to this many vertices, trying them all is quicker than finding a cell. */
 enum { FEW_VERTICES = 8 };

@@ -16,8 +16,20 @@ typedef struct {
     uint32_t *listed;
 } cmg_support_table;
 
-typedef struct cmg_hull_faces cmg_hull_faces; /* core/convex/round_hull.h */
-typedef struct cmg_field cmg_field;           /* core/convex/height_field.h */
+typedef struct {
+    vec3 normal;
+    double distance; /* from the hull's centre */
+    int32_t neighbours[3];
+} cmg_hull_face;
+
+/* Triangles, in an order that keeps their normals close. */
+typedef struct {
+    double inradius;
+    int32_t count;
+    cmg_hull_face items[];
+} cmg_hull_faces;
+
+typedef struct cmg_field cmg_field; /* core/convex/height_field.h */
 
 struct cmg_hull {
     vec3 centre, half;    /* the bounding box, in the shape's frame */
@@ -33,6 +45,8 @@ struct cmg_hull {
 void cmg_borrow_hull(vec3 *vertices, int count, cmg_hull *hull);
 
 bool cmg_fill_support_table(cmg_hull *hull, cmg_error *error);
+/* Then sets `faces` if the hull is large and round. Fails only when memory runs out. */
+bool cmg_list_round_faces(cmg_hull *hull, cmg_error *error);
 
 /* Of a table with such a side, which is not 0. */
 int cmg_cell_of(vec3 direction, int side);

@@ -1,7 +1,7 @@
 /* Two polytopes overlap least along the normal of a face of one, or of an edge of each. The normals
  * of an edge form the arc between those of its two faces, so those of the second kind are found by
  * following each arc of one hull past the other's farthest vertices. */
-#include "core/convex/round_hull.h"
+#include "core/convex/round_depth.h"
 
 enum { MAX_LEVEL = 48 };
 

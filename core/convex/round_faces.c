@@ -2,7 +2,8 @@
  * tangles it, the hull goes without a list, and is only slower. */
 #include <stdlib.h>
 
-#include "core/convex/round_hull.h"
+#include "core/convex/hull.h"
+#include "core/convex/vector.h"
 
 enum { LEAST_VERTICES = 64, MOST_RIM = 256, FACES_PER_VERTEX = 16 };
 

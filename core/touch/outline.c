@@ -157,7 +157,9 @@ static line side_of(const cmg_outline *outline, int i, double slack) {
     cmg_point way = from_to(start, outline->corners[from + 1 < outline->count ? from + 1 : 0]);
     if (is_end)
         way = (cmg_point){way.y, -way.x};
-    return (line){way, leftward(way, start) - slack * sqrt(along(way, way))};
+    /* A polygon's slack is only for rounding, and need not be exact. */
+    double length = outline->count == 2 ? sqrt(along(way, way)) : fabs(way.x) + fabs(way.y);
+    return (line){way, leftward(way, start) - slack * length};
 }
 
 static void start_ring(const cmg_outline *subject, line first, ring *figure) {

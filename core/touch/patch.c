@@ -40,22 +40,16 @@ static bool lies_flat(const view *side, double slope, double half) {
     return half > 0 && fabs(slope) * lesser(2 * half, side->span) <= side->flat;
 }
 
-/* The middle of a box's facing part, and the half extents of the up to two axes that lie flat. */
-static int find_flat_axes(const view *side, vec3 *middle, vec3 spans[2]) {
+static void face_box(const view *side, cmg_outline *outline) {
     int steepest = greatest_axis(absolute(side->toward)), count = 0;
+    vec3 middle, spans[2] = {{{0}}}; /* the half extents of the axes that lie flat */
     for (int k = 0; k < 3; k++) {
         double half = side->core->half.at[k];
         bool flat = k != steepest && lies_flat(side, side->toward.at[k], half);
-        middle->at[k] = flat ? 0 : copysign(half, side->toward.at[k]);
+        middle.at[k] = flat ? 0 : copysign(half, side->toward.at[k]);
         if (flat)
             spans[count++] = along_axis(k, half);
     }
-    return count;
-}
-
-static void face_box(const view *side, cmg_outline *outline) {
-    vec3 middle, spans[2] = {{{0}}};
-    int count = find_flat_axes(side, &middle, spans);
     if (dot(cross(spans[0], spans[1]), cross(side->across[0], side->across[1])) < 0)
         spans[1] = opposite(spans[1]);
     add_corner(side, minus(minus(middle, spans[0]), spans[1]), outline);
@@ -176,26 +170,30 @@ static double span_of(const cmg_cores *cores) {
     return 2 * sqrt(lesser(dot(cores->a.half, cores->a.half), dot(cores->b.half, cores->b.half)));
 }
 
+/* A's facing part is that of face_box, found without a branch or a square root. */
 bool cmg_lies_within_face(const cmg_cores *cores, double flat, cmg_separation *least,
                           vec3 *middle) {
-    const vec3 *axes = cores->axes;
-    vec3 half = cores->b.half;
+    vec3 half = cores->b.half, own = cores->a.half;
     vec3 room = minus(absolute(cores->centre), plus(cmg_reach_of_a(cores), half));
     int up = greatest_axis(room);
     double sign = copysign(1, cores->centre.at[up]), depth = greater(-room.at[up], 0);
-    view a = {.core = &cores->a,
-              .toward = times(vec(axes[0].at[up], axes[1].at[up], axes[2].at[up]), -sign),
-              .flat = flat,
-              .span = span_of(cores)};
-    vec3 local, spans[2], reach = {{0}};
-    for (int count = find_flat_axes(&a, &local, spans); count > 0; count--)
-        reach = plus(reach, absolute(from_axes(axes, spans[count - 1])));
-    *middle = plus(cores->centre, from_axes(axes, local));
+    double squared_half_span = lesser(dot(own, own), dot(half, half));
+    vec3 slopes = vec(cores->axes[0].at[up], cores->axes[1].at[up], cores->axes[2].at[up]);
+    int steepest = greatest_axis(absolute(slopes));
+    vec3 centre = cores->centre, reach = {{0}};
+    for (int k = 0; k < 3; k++) {
+        double slope = slopes.at[k], squared = lesser(own.at[k] * own.at[k], squared_half_span);
+        double flat_half =
+            own.at[k] * ((k != steepest) & (4 * slope * slope * squared <= flat * flat));
+        centre =
+            minus(centre, times(cores->axes[k], copysign(own.at[k] - flat_half, slope * sign)));
+        reach = plus(reach, times(absolute(cores->axes[k]), flat_half));
+    }
     /* A's deepest vertex must be no nearer to any other face. */
-    vec3 margin = minus(half, plus(absolute(*middle), reach));
-    margin.at[up] = half.at[up];
-    middle->at[up] = sign * half.at[up];
-    *least = (cmg_separation){room.at[up], along_axis(up, sign), false};
+    vec3 normal = along_axis(up, sign), across = minus(vec(1, 1, 1), absolute(normal));
+    vec3 margin = minus(half, times_each(plus(absolute(centre), reach), across));
+    *middle = plus(times_each(centre, across), times_each(normal, half));
+    *least = (cmg_separation){room.at[up], normal, false};
     return lesser(margin.at[0], lesser(margin.at[1], margin.at[2])) >= depth;
 }
 

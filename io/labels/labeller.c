@@ -164,24 +164,44 @@ static bool add_candidates(cmg_labeller *labeller, const cmg_near *near, cmg_blo
                        block->rows.candidate_pair + 2 * at, error);
 }
 
+/* Most touches are in the same place in the row before, which has their ids. */
+static bool name_touches(cmg_labeller *labeller, const cmg_shape_pair *pairs, const int32_t *counts,
+                         int32_t *shape_ids, int32_t *pair_ids, cmg_error *error) {
+    const cmg_catalog_shape *shapes = labeller->run.catalog->shapes;
+    for (size_t row = 0, previous = 0; row < labeller->run.rows; row++) {
+        size_t count = (size_t)counts[row];
+        for (size_t i = 0; i < count; i++, pairs++, shape_ids += 2, pair_ids++) {
+            if (i < previous && memcmp(pairs - previous, pairs, sizeof *pairs) == 0) {
+                memcpy(shape_ids, shape_ids - 2 * previous, sizeof(int32_t[2]));
+                *pair_ids = *(pair_ids - previous);
+                continue;
+            }
+            if (!name_shapes(labeller, pairs, 1, shape_ids, error))
+                return false;
+            *pair_ids =
+                cmg_pair_id(&labeller->ids, shapes[pairs->a].body, shapes[pairs->b].body, error);
+            if (*pair_ids < 0)
+                return false;
+        }
+        previous = count;
+    }
+    return true;
+}
+
 static bool add_touches(cmg_labeller *labeller, const cmg_near *near, cmg_block *block,
                         cmg_error *error) {
     const cmg_run *run = &labeller->run;
-    const cmg_catalog_shape *shapes = run->catalog->shapes;
+    const int32_t *counts = near->shape_count + run->before;
     cmg_stored_rows *to = &block->rows;
     size_t at, count, skip = skipped(run, near->shape_count);
-    if (!extend(block, CMG_LIST_TOUCHES, run, near->shape_count + run->before, &at, &count,
-                error) ||
-        !name_shapes(labeller, near->shapes + skip, count, to->touch_shape + 2 * at, error))
+    if (!extend(block, CMG_LIST_TOUCHES, run, counts, &at, &count, error))
         return false;
-    for (size_t i = 0; i < count; i++) {
-        cmg_shape_pair pair = near->shapes[skip + i];
-        to->touch_gap[at + i] = near->shape_gaps[skip + i];
-        to->touch_pair[at + i] =
-            cmg_pair_id(&labeller->ids, shapes[pair.a].body, shapes[pair.b].body, error);
-        if (to->touch_pair[at + i] < 0)
-            return false;
-    }
+    if (count == 0)
+        return true;
+    if (!name_touches(labeller, near->shapes + skip, counts, to->touch_shape + 2 * at,
+                      to->touch_pair + at, error))
+        return false;
+    memcpy(to->touch_gap + at, near->shape_gaps + skip, count * sizeof(float));
     cmg_touch_rows rows = {&run->poses,      run->before + run->rows + run->after,
                            near->status,     near->shape_count,
                            near->shapes,     run->time,

@@ -1,7 +1,7 @@
 /* The depths that have a method of their own, against the searches that serve any two cores. */
 #include "core/convex/closed_forms.h"
 #include "core/convex/epa.h"
-#include "core/convex/round_hull.h"
+#include "core/convex/round_depth.h"
 #include "tests/core/shape_pair.h"
 
 static cmg_cores cores_of(const convex_specimen pair[2], cmg_hull *const hulls[2]) {

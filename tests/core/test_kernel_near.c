@@ -5,7 +5,7 @@
 
 #include "core/contact/parts.h"
 #include "core/near/near.h"
-#include "core/pose.h"
+#include "core/row_pose.h"
 #include "tests/core/kernel_testing.h"
 
 enum { EVERYTHING = 2 * CMG_NEAR_CANDIDATES - 1 };
