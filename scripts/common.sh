@@ -58,7 +58,7 @@ install_packages() {
 install_build_packages() {
     install_packages gcc libc6-dev make cmake pkgconf libopenmpi-dev openmpi-bin libhdf5-dev \
         libjansson-dev libxxhash-dev libxml2-dev liblzf-dev libdeflate-dev libqhull-dev libpng-dev \
-        libassimp-dev
+        libassimp-dev libzip-dev zlib1g-dev
     install_mujoco
 }
 
@@ -78,10 +78,11 @@ conda_environment() {
         "${@:2}" >&2 && echo "${*:2}" >"$1/cmg-packages"
 }
 
-# Debian has only MuJoCo 2, which lacks some of today's MJCF.
+# Debian has only MuJoCo 2, which lacks some of today's MJCF. It is installed all the same, for the
+# shared library, where conda-forge's MuJoCo needs a newer C++ runtime than the system has.
 install_mujoco() {
-    if conda_tool >/dev/null && conda_environment "$MUJOCO_3" libmujoco=3.12; then
-        return
+    if conda_tool >/dev/null && ! conda_environment "$MUJOCO_3" libmujoco=3.12; then
+        echo "Going on without MuJoCo 3." >&2
     fi
     if ! is_installed libmujoco-dev &&
         ! { can_be_root && is_offered libmujoco-dev && install_packages libmujoco-dev; }; then

@@ -52,6 +52,7 @@ typedef struct {
     cmg_stamp stamp; /* one that was rewritten in place keeps its first */
     /* Whether it is an HDF5 file with a group for each episode, into which labels can go. */
     bool takes_labels;
+    bool numbers_only; /* its loader takes every dataset below an episode for numbers */
 } cmg_shard;
 
 typedef struct {
@@ -76,6 +77,7 @@ typedef struct {
     int64_t first_row, end_row, first_episode, end_episode;
     int32_t scene_count; /* distinct scenes or models, numbered as they first occur */
     bool has_time;       /* every episode with rows has times */
+    bool is_task;        /* the scene is a known task, which the rows were found to fit */
     bool has_model;      /* the scene is a MuJoCo model, or has a robot */
 
     /* The first episode's. In a dense run every episode's catalog has the same names in the same

@@ -69,7 +69,9 @@ typedef struct {
 
     /* The rest is known only once it has been examined. */
     bool is_examined;
-    uint8_t clock; /* the cmg_clock of the open slot */
+    bool numbers_only; /* as its shard */
+    bool is_task;      /* its scene is a known task */
+    uint8_t clock;     /* the cmg_clock of the open slot */
     int64_t written;
     uint64_t assets; /* of the stamps of the other files that it needs */
     int32_t stored_count;

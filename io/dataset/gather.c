@@ -54,7 +54,7 @@ static bool take_shard(gathering *gather, const cmg_found *finding, cmg_error *e
     cmg_shard *shard = &dataset->shards[dataset->shard_count++];
     *shard = (cmg_shard){gather->state->paths.items[finding->shard],
                          cmg_format(error, "%s", cmg_finding_text(finding)), found->first,
-                         found->is_writable};
+                         found->is_writable, false};
     if (found->left_out && !gather->left_out)
         gather->left_out = shard->path;
     cmg_digest_add(&dataset->fingerprint, &shard->stamp, sizeof shard->stamp);
@@ -97,6 +97,7 @@ static bool add_episode(gathering *gather, const cmg_found *finding, cmg_error *
     dataset->row_count += found->rows;
     dataset->episode_offset[dataset->episode_count] = dataset->row_count;
     dataset->shards[episode->shard].takes_labels &= found->slice.kind == CMG_SLICE_WHOLE;
+    dataset->shards[episode->shard].numbers_only |= found->numbers_only;
     cmg_digest_add_text(&dataset->fingerprint, episode->name);
     cmg_digest_add(&dataset->fingerprint, &found->rows, sizeof found->rows);
     cmg_digest_add(&dataset->fingerprint, &found->scene, sizeof found->scene);

@@ -160,6 +160,7 @@ static bool load_first_scene(cmg_dataset *dataset, cmg_error *error) {
         dataset->catalog = first->catalog;
         dataset->sparse = first->catalog->sparse;
         dataset->has_model = first->loaded->survey.has_model;
+        dataset->is_task = state->episodes[state->lead]->is_task;
         dataset->scene_origin = first->origin;
         dataset->layout = (char *)state->episodes[state->lead]->recorder;
     }

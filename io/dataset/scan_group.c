@@ -303,6 +303,9 @@ bool cmg_scan_group(cmg_scanner *scanner, const cmg_holder_of_rows *holder,
          .group_length = (int32_t)strlen(holder->group->place.path),
          .usual = (uint8_t)holder->usual,
          .linked = holder->group->linked,
+         .numbers_only = holder->recording->recorder->reads_all_as_numbers,
+         .is_task = scanner->state->choice.kind == CMG_SCENE_OWN &&
+                    holder->recording->recorder->named_states,
          .is_examined = !scanner->scope.counts_only},
         cmg_allocate(1, sizeof(cmg_found_episode) + count * sizeof(cmg_stored), error)};
     snprintf(scan.common.recorder, sizeof scan.common.recorder, "%s",

@@ -102,7 +102,8 @@ bool cmg_scan_scene(cmg_scanner *scanner, const cmg_holder_of_rows *holder,
         return true;
     /* These two are in the fingerprint by what they say, so their stamps do not count. */
     cmg_findings *findings = scanner->findings;
-    bool checks = holder->is_first && found->rows > 0 && found->slice.first == 0 && outline &&
+    bool checks = found->rows > 0 && found->slice.first == 0 && outline &&
+                  (holder->is_first || (found->is_task && outline->survey.uses_episode)) &&
                   outline->survey.has_model && !input->only_episode;
     return (!scene->path ||
             cmg_findings_once(findings, CMG_FOUND_FILE, NULL, 0, scene->path, error)) &&

@@ -68,5 +68,6 @@ const cmg_recorder CMG_ISAAC_LAB = {.name = "Isaac Lab",
                                     .bodies = "states/rigid_object/*/root_pose",
                                     .named_states = &CMG_ISAAC_LAB_STATES,
                                     .breadth_first = true,
+                                    .reads_all_as_numbers = true,
                                     .has_scene = cmg_has_known_task,
                                     .read_scene = cmg_read_known_task};

@@ -54,6 +54,7 @@ struct cmg_recorder {
     const struct cmg_named_states *named_states; /* if it has a dataset for each body */
     bool breadth_first;                          /* the order of a robot's joints */
     bool states_have_time;
+    bool reads_all_as_numbers; /* its loader takes every dataset below an episode for numbers */
 
     /* Whether a group is an episode whose scene the recorder can give. Every group is asked, unless
      * the user or the file gives a scene. */

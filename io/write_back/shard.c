@@ -66,8 +66,8 @@ static bool drop_old_labels(hid_t file, const cmg_shard_episodes *shard) {
 
 static bool put_episodes(const cmg_rewrite *rewrite, hid_t file, hid_t tables, cmg_error *error) {
     const plan *work = rewrite->context;
-    hid_t linked = work->shard->numbers_only ? cmg_tables_without_text(tables)
-                                             : H5Oopen(tables, ".", H5P_DEFAULT);
+    hid_t linked = work->shard->file->numbers_only ? cmg_tables_without_text(tables)
+                                                   : H5Oopen(tables, ".", H5P_DEFAULT);
     bool ok = linked >= 0;
     for (int64_t i = 0; ok && i < work->shard->count; i++) {
         const char *name = episode_name(work->shard, i);

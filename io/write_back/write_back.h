@@ -10,7 +10,6 @@ typedef struct {
     const cmg_shard *file;
     const cmg_episode *episodes; /* the whole dataset's */
     int64_t first, count;
-    bool numbers_only; /* its loader takes every dataset below an episode for numbers */
 } cmg_shard_episodes;
 
 /* Refuses a shard that could not be rewritten. `*linked` tells whether it has other hard links. */

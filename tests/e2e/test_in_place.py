@@ -136,13 +136,14 @@ def test_a_rerun_knows_the_shard_and_notices_an_edit(data, tmp_path):
         assert file["data/demo_0/cmg/gap"][:, 11].min() > 0.9
 
 
-def test_labels_of_an_earlier_run_are_dropped(data, tmp_path):
+def test_a_run_replaces_the_labels_of_its_own_episodes(data, tmp_path):
     cmg(data, "--in-place", "--contacts")
     cmg(data, "--in-place", "--force", "--no-gap", "--episodes", "demo_2")
     assert_written_back(tmp_path / "data.cmg.h5")
     with h5py.File(data) as file:
-        assert "cmg" not in file["data/demo_0"] and "contact_name" not in file["cmg"]
-        assert set(file["data/demo_2/cmg"]) == {"band", "formation", "status"}
+        assert "contact_name" in file["data/demo_0/cmg/tables"]
+        assert "contact_name" not in file["cmg"]
+        assert set(file["data/demo_2/cmg"]) == {"band", "formation", "status", "tables"}
 
 
 def test_one_group_under_several_names(data, tmp_path):
@@ -205,6 +206,7 @@ def test_external_links_are_never_written_through(data, tmp_path):
         file.attrs["scene"] = "step"
         file["episode/qpos"] = link
     with h5py.File(tmp_path / "groups.h5", "w") as file:
+        file.attrs["scene"] = "step"
         file["episode"] = h5py.ExternalLink("data.h5", "/data/demo_0")
     cmg(tmp_path / "datasets.h5", "--in-place")
     assert_written_back(tmp_path / "datasets.cmg.h5")
@@ -318,7 +320,7 @@ def test_damaged_labels_are_not_written_back(data, tmp_path):
         file.seek(offset)
         file.write(struct.pack("f", 7))
     before = identity(data)
-    assert "label again with --force" in refusal(data, "--in-place", status=1)
+    assert "label again with --force" in refusal(data, "--in-place")
     assert identity(data) == before
     cmg(data, "--in-place", "--force")
     assert_written_back(tmp_path / "data.cmg.h5")

@@ -6,7 +6,7 @@ import h5py
 import numpy as np
 import pytest
 
-from harness import label, refusal, step_qpos, write_h5
+from harness import cmg, label, refusal, step_qpos, write_h5
 from input_files import create, matrices, model, poses, scene, states, write, write_demos
 from input_files import write_growing, write_virtual
 
@@ -282,8 +282,10 @@ def test_both_usual_names(path, refused):
 def test_five_bodies_that_are_not_the_step_scene(tmp_path, path, refused):
     write_h5(path, {"pose": np.repeat(POSES[:, :1], 5, axis=1)})
     refused("a.h5 holds no scene", "--scene", "--write-scene")
-    first = write_h5(tmp_path / "first.h5", {"qpos": step_qpos(10)})
-    refused("/pose is not of the built-in scene step", inputs=[first, path], ranks=None)
+    cmg("demo", tmp_path / "demo.h5", "--rows", 10)
+    with h5py.File(tmp_path / "demo.h5") as demo:
+        first = write_h5(tmp_path / "first.h5", {"pose": demo["data/demo_0/pose"][()]})
+    refused("is not of the built-in scene step", inputs=[first, path], ranks=None)
 
 
 def test_the_same_rows_twice(tmp_path, path, refused):

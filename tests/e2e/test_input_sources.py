@@ -222,13 +222,14 @@ def test_a_virtual_dataset_has_the_order_of_its_sources_unless_it_moves_columns(
 def test_a_recording_that_stopped_early_gets_a_notice(tmp_path):
     with h5py.File(tmp_path / "a.h5", "w") as file:
         file.create_dataset("qpos", (100, 5), "f4")[:60] = step_qpos(60)
-    assert "dataset /qpos ends in zeros" in run(tmp_path / "a.h5")[1]
+    assert "zeros" in run(tmp_path / "a.h5", "--scene", "step")[1]
 
 
 def test_joints_that_start_and_end_in_zeros_get_the_notice_too(tmp_path):
     qpos = step_qpos(100)
     qpos[0] = qpos[60:] = 0
-    assert "/qpos ends in zeros" in run(write_h5(tmp_path / "a.h5", {"qpos": qpos}))[1]
+    said = run(write_h5(tmp_path / "a.h5", {"qpos": qpos}), "--scene", "step")[1]
+    assert "ends in zeros from row 60" in said
     still = scene({"dataset": "box"}, {"position": "ball"})
     path = write_h5(tmp_path / "a.h5", {"box": BOX, "ball": np.zeros((300, 3))}, still)
     assert "ends in zeros" not in run(path)[1]

@@ -31,7 +31,7 @@ def with_velocity(pose):
 def maniskill(path):
     data = {}
     for k, rows in [(0, 11), (2, 21), (10, 31)]:
-        table = np.tile([0, 0.3, -0.04, 1, 0, 0, 0], (rows, 1))
+        table = np.tile([0, 0.3, -0.9196429, 1, 0, 0, 0], (rows, 1))
         for name, pose in [("cube", resting(rows)), ("goal_site", resting(rows, z=0.2)),
                            ("table-workspace", table)]:
             data[f"traj_{k}/env_states/actors/{name}"] = with_velocity(pose)
@@ -232,5 +232,5 @@ def test_the_recordings(tmp_path):
     known = json.loads((RECORDINGS / "maniskill-pick-cube.scene.json").read_text())
     assert ([body["source"] for body in json.loads(scene.read_text())["bodies"]]
             == [body["source"] for body in known["bodies"]])
-    facts, text = inspect(RECORDINGS / "robosuite-stack/demo.hdf5")
+    facts, text = inspect(RECORDINGS / "robosuite-stack/demo.hdf5", "--skip-missing")
     assert facts["layout"] == "robosuite" and "states [532, 45] poses at columns 10, 17\n" in text

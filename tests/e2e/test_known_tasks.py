@@ -170,6 +170,18 @@ def test_isaac_lab_families(tmp_path, task, objects, options):
     np.testing.assert_allclose(gap_between(labels, next(iter(objects)), "table"), 0, atol=1e-6)
 
 
+def test_isaac_lab_finds_only_numbers_in_written_back_episodes(tmp_path):
+    """Its loader turns every dataset below an episode into a tensor."""
+    source = write_isaac_lab(tmp_path / "i.hdf5", "Isaac-Stack-Cube-Franka-v0", CUBES)
+    quietly(source, "--robot", write_urdf(tmp_path / "arm.urdf", arm()), "--in-place")
+    kinds = set()
+    with h5py.File(source) as file:
+        episode = file["data/demo_0"]
+        assert "touch_point" in episode["cmg"] and "body" in episode["cmg/tables"].attrs
+        episode.visititems(lambda _, item: kinds.add(getattr(item, "dtype", np.dtype("f")).kind))
+    assert kinds <= set("fiub")
+
+
 def test_a_wrong_robot_is_caught(tmp_path):
     longer = write_urdf(tmp_path / "longer.urdf", arm(forearm=0.35))
     fewer = write_urdf(tmp_path / "fewer.urdf", arm()[:-1])

@@ -28,8 +28,8 @@ def test_datasets_have_the_documented_types(path):
         "bool": "band formation_band",
         "uint8": "status",
         "int32": "formation candidate_count template_pair pair_body episode_scene candidate_pair "
-        "contact contact_pair",
-        "int64": "formation_count episode_offset",
+        "contact contact_pair shape_body",
+        "int64": "formation_count episode_offset candidate_offset",
         "object": "template template_feature pair body episode_file episode_name scene_text shape "
         "contact_name contact_type",
     }
@@ -77,7 +77,11 @@ def test_attributes(path):
     assert attributes.pop("command").endswith("a.h5 --contacts --candidates")
     assert attributes == {
         "format": "cmg-batch",
-        "format_version": 1,
+        "format_version": 2,
+        "storage": "dense",
+        "has_model": 0,
+        "rate": 20,
+        "slip": 0.005,
         "epsilon_on": 0.001,
         "epsilon_pen": 0.01,
         "max_gap": np.inf,
@@ -110,5 +114,5 @@ def test_no_gap_changes_nothing_else(path):
 def test_a_newer_format_is_refused(path, tmp_path):
     copy = shutil.copy(path, tmp_path)
     with h5py.File(copy, "r+") as file:
-        file.attrs["format_version"] = 2
-    assert "format version 2" in refusal("analyze", copy)
+        file.attrs["format_version"] = 3
+    assert "format version 3" in refusal("analyze", copy)

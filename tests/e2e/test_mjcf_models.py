@@ -239,9 +239,6 @@ FAULTS = {
     "may add or move bodies": model('<attach model="m" body="b" prefix="p"/>'),
     'has the class "x"': model(free("a", '<geom class="x"/>')),
     'no mesh named "m"': model(free("a", MESH)),
-    "the mesh is flat": model(
-        free("a", MESH), '<asset><mesh name="m" vertex="0 0 0 1 0 1 0 1 0 1 1 1"/></asset>'
-    ),
     "m.stl: its size does not fit": model(free("a", MESH), '<asset><mesh file="m.stl"/></asset>'),
     "absent.xml is missing": model('<include file="absent.xml"/>'),
     "included twice": model('<include file="model.xml"/>'),

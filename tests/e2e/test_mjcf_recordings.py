@@ -39,6 +39,7 @@ GRIPPER = """<mujoco model="base">
 </worldbody>
 <actuator><position joint="close" kp="10" kv="1"/></actuator>
 </mujoco>"""
+BALL = '<body><freejoint/><geom size=".1" contype="0" conaffinity="0"/></body>'
 HALVES = [0.02, 0.023, 0.02]
 ROWS = 5
 
@@ -157,7 +158,7 @@ def test_a_bad_joint_value_makes_its_row_invalid(tmp_path):
     "old, new, words",
     [
         ("</worldbody>", "", ["broken XML", "worldbody", "line 25"]),
-        ('<joint type="free"/>', '<joint type="ball"/>', ["18 columns", "have 12"]),
+        ("</worldbody>", f"{BALL}</worldbody>", ["18 columns", "have 31"]),
         ('name="cube"', 'name="can"', ["same templates in every episode"]),
         ('size=".4 .4 .025"', 'size=".4 0 .025"', ["line 11", "must be positive"]),
     ],

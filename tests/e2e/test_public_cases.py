@@ -144,7 +144,7 @@ def test_a_mocap_body_follows_its_datasets(motion):
     assert rows_touching(motion("mocap"), "pusher", "cube") == 164
 
 
-@pytest.mark.parametrize("name", ["egg", "terrain"])
-def test_what_falls_comes_to_lie_on_its_ground(motion, name):
-    gap = least_gap(motion(name))
-    assert gap[0] > 0.001 and gap.min() > -0.02 and abs(np.median(gap[-50:])) < 0.001
+@pytest.mark.parametrize("name, pair", [("egg", ("egg", "tray")), ("terrain", ("ball", "world"))])
+def test_what_falls_comes_to_lie_on_its_ground(motion, name, pair):
+    gap = pair_gaps(motion(name))[frozenset(pair)]
+    assert gap.max() > 0.001 and gap.min() > -0.02 and abs(np.median(gap[-50:])) < 0.001

@@ -121,7 +121,7 @@ def test_merge_refuses_what_is_not_one_whole_set(qpos, tmp_path):
     damaged = bytearray(parts[1].read_bytes())
     damaged[offset] ^= 1
     parts[1].write_bytes(damaged)
-    assert "a.part-1-of-3.cmg.h5: gap from row 0 on does not match" in why(*parts)
+    assert "a.part-1-of-3.cmg.h5 is damaged: gap does not match" in why(*parts)
 
 
 def test_parts_that_are_all_invalid_succeed_but_their_merge_fails(tmp_path):

@@ -15,6 +15,7 @@ from harness import assert_same_labels, cmg, read_labels, refusal
 
 ROWS = [9000, 1, 0, 7500]
 EXTRAS = ("--contacts", "--candidates")
+SPARSE = ("--sparse", "--touches", "--contacts")
 # Writes from one commit to the next: about five blocks.
 PACE = 32
 MIDWAY = {"match": "pwrite *.partial", "at": 60}
@@ -86,15 +87,17 @@ def kill_everywhere(case, action):
     assert (kept[0], kept[-1]) == (0, sum(ROWS))
 
 
-@pytest.mark.parametrize("options, action", [((), "KILL"), (EXTRAS, "TEAR")])
+@pytest.mark.parametrize("options, action", [((), "KILL"), (EXTRAS, "TEAR"), (SPARSE, "TEAR")])
 def test_killed_in_every_phase(tmp_path, shards, options, action):
     kill_everywhere(Case(tmp_path, shards, *options), action)
 
 
-def test_merge_killed_in_every_phase(tmp_path, shards, case):
+@pytest.mark.parametrize("options", [EXTRAS, SPARSE])
+def test_merge_killed_in_every_phase(tmp_path, shards, options):
+    case = Case(tmp_path, shards, *options)
     parts = [tmp_path / f"{part}.cmg.h5" for part in range(3)]
     for index, part in enumerate(parts):
-        cmg(shards, *EXTRAS, "--part", f"{index}/3", "-o", part)
+        cmg(shards, *options, "--part", f"{index}/3", "-o", part)
     case.folder.rmdir()
     merge = Case(tmp_path, "merge", *parts)
     assert_same_labels(merge.expected, case.expected)
@@ -172,8 +175,12 @@ def test_a_full_disk_fails_at_the_start_with_the_size_needed(case):
     assert os.listdir(case.folder) == []
 
 
-@pytest.mark.parametrize("action, words", [("ENOSPC", "No space left"), ("EIO", "Input/output")])
-def test_a_write_error_loses_nothing_that_was_committed(case, action, words):
+@pytest.mark.parametrize("options, action, words", [
+    (EXTRAS, "ENOSPC", "No space left"), (EXTRAS, "EIO", "Input/output"),
+    (SPARSE, "ENOSPC", "No space left"),
+])
+def test_a_write_error_loses_nothing_that_was_committed(tmp_path, shards, options, action, words):
+    case = Case(tmp_path, shards, *options)
     assert case.disturb("USR1", **MIDWAY).returncode == 75
     stopped = shutil.copytree(case.folder, case.folder.with_name("stopped"))
     calls = [call for call in up_to("rename", ".partial", case.trace()) if "unlink" not in call]

@@ -253,8 +253,7 @@ def test_a_model_that_is_not_found_and_one_given_apart(tmp_path):
     elsewhere = write_urdf(tmp_path / "robots" / "r.urdf", ROD)
     assert_same_labels(label(source, *scene, "--robot", elsewhere),
                        label(source, *scene, "--mesh-dir", elsewhere.parent))
-    assert_same_labels(label(source, "--scene", elsewhere, "--dataset", "q", "--pair", "*,*"),
-                       label(source, *scene, "--robot", elsewhere, "--pair", "*,*"))
+    assert "no group holds a dataset states or qpos" in refusal(source, "--scene", elsewhere)
 
 
 def test_an_mjcf_robot_on_a_recorded_base(tmp_path):

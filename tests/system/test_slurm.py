@@ -18,6 +18,7 @@ SCRIPTS = ROOT / "scripts" / "slurm"
 ROWS = [300_000, 11, 200_000]
 # The script's own warning, 60 s before the limit, is then due at Slurm's first look.
 SHORT = "--time=1"
+SPARSE = ["--sparse", "--touches"]
 HYBRID = ["--ntasks=2", "--cpus-per-task=2"]
 
 
@@ -83,6 +84,8 @@ def jobs(tmp_path_factory):
         "mpirun": job([SHORT, *HYBRID], "my shards", "--contacts"),
         "srun": job([SHORT, *HYBRID], "my shards", "--contacts", CMG_LAUNCHER="srun --mpi=pmix"),
         "array": array(3, SHORT, "--", "my shards", "--contacts"),
+        "sparse": job([SHORT, *HYBRID], "my shards", *SPARSE),
+        "sparse array": array(2, SHORT, "--", "my shards", *SPARSE),
         "in place": array(2, "my shards", "--contacts", "--in-place", hold=False),
         "cancelled": job([], "my shards"),
         "given up": job([SHORT], "my shards", CMG_MAX_REQUEUES=0),
@@ -118,6 +121,14 @@ def test_array_requeues_each_task_and_merges(jobs, expected):
         assert log.read_text().count("signal USR1") == 1
         assert rows_kept(log.read_text()) > 0
     assert_same_labels(read_labels(job.output), expected)
+
+
+@pytest.mark.parametrize("name", ["sparse", "sparse array"])
+def test_sparse_labels_are_requeued_too(jobs, name):
+    job = jobs[name]
+    assert job.field("State") == "COMPLETED", job.log()
+    assert "signal USR1" in job.log() and rows_kept(job.log()) > 0
+    assert_same_labels(read_labels(job.output), label(job.shards, *SPARSE))
 
 
 def test_array_writes_back_after_its_merge(jobs, expected):

@@ -74,7 +74,8 @@ static bool tell(const cmg_dataset *dataset, const inquiry *state, const cmg_ver
 bool cmg_check_fit(cmg_dataset *dataset, int64_t first, int64_t count, cmg_error *error) {
     inquiry state = {0};
     cmg_verdict verdict = {0};
-    bool ok = count == 0 || start_trial(dataset, first, &state, error);
+    /* A known task has a check of its own, which knows what stands fixed in mid-air. */
+    bool ok = count == 0 || dataset->is_task || start_trial(dataset, first, &state, error);
     if (ok && state.trial.catalog) {
         cmg_sample sample = {.first = first,
                              .count = count,

@@ -31,7 +31,7 @@ static bool step(shard_walk *walk, cmg_shard_episodes *shard) {
            dataset->episodes[walk->next_episode].shard == index)
         walk->next_episode++;
     *shard = (cmg_shard_episodes){&dataset->shards[index], dataset->episodes, first,
-                                  walk->next_episode - first, false};
+                                  walk->next_episode - first};
     return true;
 }
 
