@@ -57,8 +57,9 @@ def events(bench: Bench) -> None:
                 timed(lambda: stream(labels, names, 8 * BUFFER_BYTES)),
             )
         if wanted:
-            planted = {f"pick.h5:{name}" for name, fault in faults.items() if fault in wanted}
-            require(set(ours[0].output.split()) == planted, "select finds the planted faults")
+            planted = {name for name, fault in faults.items() if fault in wanted}
+            selected = {line.rpartition(":")[2] for line in ours[0].output.splitlines()}
+            require(selected == planted, "select finds the planted faults")
         else:
             require(f"Over {len(faults):,} episodes" in ours[0].output, "events reads them all")
         measure = f"`{' '.join(words)}` on {count:,} rows of the pick demo"
