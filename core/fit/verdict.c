@@ -78,11 +78,19 @@ typedef struct {
     size_t raised;         /* mended, and sunk as read */
 } tally;
 
+/* A body that only passes through a surface does not rest on it. */
+static bool is_steady(const cmg_trial *sample, const float *gap, size_t at) {
+    size_t step = sample->pairs;
+    return (at >= step && fabsf(gap[at] - gap[at - step]) < STEADY_GAP) ||
+           (at + step < sample->rows * step && fabsf(gap[at] - gap[at + step]) < STEADY_GAP);
+}
+
 static tally tally_pair(const judge *work, size_t pair) {
     const cmg_trial *sample = work->sample;
     tally counts = {0};
     for (size_t at = pair; at < sample->rows * sample->pairs; at += sample->pairs) {
-        bool mended = rests_better(work->gap[at], sample->gap[at]);
+        bool mended =
+            rests_better(work->gap[at], sample->gap[at]) && is_steady(sample, work->gap, at);
         counts.mended += mended;
         counts.raised += mended && is_sunk(sample, sample->gap[at]);
         counts.broken += rests_better(sample->gap[at], work->gap[at]);

@@ -59,7 +59,7 @@ default_output() {
         echo labels.cmg.h5
     elif [[ -d $1 ]]; then
         echo "$(realpath --no-symlinks "$1").cmg.h5"
-    elif [[ $1 == *.h5 || $1 == *.hdf5 ]]; then
+    elif [[ ${1,,} == *.h5 || ${1,,} == *.hdf5 || ${1,,} == *.npz ]]; then
         echo "${1%.*}.cmg.h5"
     else
         echo "$1.cmg.h5"

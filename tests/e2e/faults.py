@@ -70,14 +70,20 @@ def turning_points(calls):
     """The first and last call in each stretch of like calls, and the middle one in a long stretch.
 
     Each is given as the settings that choose it among its like, since commits come by the clock and
-    shift the place of a call among all the others.
+    shift the place of a call among all the others. Every block makes the same stretches, so one
+    that follows the same call is taken only the first few times, and then at every
+    fourfold count.
     """
-    points, seen = [], collections.Counter()
+    points, seen, met = [], collections.Counter(), collections.Counter()
+    before = None
     for call, stretch in itertools.groupby(calls):
         length = len(list(stretch))
-        places = {1, length} | ({length // 2} if length > 8 else set())
-        points += [{"match": call, "at": seen[call] + place} for place in sorted(places)]
+        met[before, call] += 1
+        if met[before, call] in (1, 2, 3, 4, 16, 64, 256):
+            places = {1, length} | ({length // 2} if length > 8 else set())
+            points += [{"match": call, "at": seen[call] + place} for place in sorted(places)]
         seen[call] += length
+        before = call
     return points
 
 

@@ -191,7 +191,10 @@ def test_observations_keep_their_order_under_another_name(tmp_path, form):
                 layout = h5py.VirtualLayout((300, 7), "f4")
                 layout[:] = h5py.VirtualSource("b.h5", target, (300, 7))
                 file.create_virtual_dataset(f"pose/{name}", layout)
-    assert_gaps_of(label(path if within else tmp_path / "a.h5"), POSES)
+    source = path if within else tmp_path / "a.h5"
+    if form == "virtual":
+        assert "it is virtual" in refusal(source)
+    assert_gaps_of(label(source, *["--quaternion", "xyzw"] * (form == "virtual")), POSES)
 
 
 def write_joined(path, versions, columns):
@@ -209,14 +212,14 @@ def write_joined(path, versions, columns):
     return path
 
 
-def test_a_virtual_dataset_has_the_order_of_its_sources_unless_it_moves_columns(tmp_path):
+def test_a_virtual_dataset_over_xyzw_sources_must_say_its_order(tmp_path):
     whole = [(np.s_[:], np.s_[:])]
     moved = [(np.s_[:3], np.s_[:3]), (np.s_[3:4], np.s_[6:]), (np.s_[4:], np.s_[3:6])]
-    for columns in [whole, moved]:
-        labels = label(write_joined(tmp_path / "a.h5", [1, 1], columns))
+    for columns, order in [(whole, "xyzw"), (moved, "wxyz")]:
+        source = write_joined(tmp_path / "a.h5", [1, 1], columns)
+        assert "--quaternion wxyz or xyzw" in refusal(source, ranks=2)
+        labels = label(source, "--quaternion", order)
         assert_gaps_of(labels, np.concatenate([POSES[:100], POSES[:100]]))
-    message = refusal(write_joined(tmp_path / "a.h5", [1, 0], whole), ranks=2)
-    assert "/pose is virtual, and its sources differ" in message and "1.hdf5 is wxyz" in message
 
 
 def test_a_recording_that_stopped_early_gets_a_notice(tmp_path):

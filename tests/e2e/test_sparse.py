@@ -8,7 +8,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from harness import assert_same_labels, cmg, label, read_labels, refusal, write_h5
-from lists import formation_templates, pair_gaps
+from lists import entry_rows, formation_templates, pair_gaps
 from mjcf_files import free, model, mujoco_major, write_recording
 
 EVERYTHING = ["--touches", "--contacts", "--candidates"]
@@ -46,7 +46,8 @@ def wandering(random, bodies):
 def random_dataset(path, seed):
     """The names do not sort in the scene's order, so a sparse run turns some pairs round."""
     random = np.random.default_rng(seed)
-    bodies = [{"name": name, "shape": random_shape(random)} for name in random.permutation([*"abc"])]
+    names = random.permutation([*"abc"])
+    bodies = [{"name": name, "shape": random_shape(random)} for name in names]
     for name in "ZA":
         offsets = random_poses(random, 6).tolist()
         bodies.append({"name": name,
@@ -66,14 +67,14 @@ def bands_by_name(labels):
 
 
 def touches_by_name(labels):
-    """{(row, shapes): values}, with the normal of the shape whose name sorts first."""
-    rows = np.repeat(np.arange(len(labels["status"])), np.diff(labels["touch_offset"]))
-    touches = {}
-    for i, (row, (a, b)) in enumerate(zip(rows, labels["shape"][labels["touch_shape"]])):
-        normal = labels["touch_normal"][i] * (1 if a < b else -1) + np.float32(0)
-        values = [labels[f"touch_{name}"][i] for name in ("gap", "point", "slip", "mode")]
-        touches[row, min(a, b), max(a, b)] = [value.tobytes() for value in [*values, normal]]
-    return touches
+    """The touches' datasets in an order, and with a direction, that only the names decide."""
+    shapes = labels["shape"][labels["touch_shape"]].astype(str)
+    rows = entry_rows(labels["touch_offset"])
+    values = {name: labels[f"touch_{name}"] for name in ("gap", "point", "slip", "mode")}
+    values["normal"] = labels["touch_normal"] * np.where(shapes[:, :1] < shapes[:, 1:], 1, -1)
+    values.update(row=rows, shapes=np.sort(shapes, axis=1))
+    order = np.lexsort([*values["shapes"].T, rows])
+    return {name: column[order] for name, column in values.items()}
 
 
 def assert_holds(sparse, dense, rows=slice(None), max_gap=0.005):
@@ -97,8 +98,11 @@ def test_random_scenes(tmp_path, seed):
     dense = label(source, *options)
     sparse = label(source, "--sparse", "--max-gap", max_gap, *options)
     assert_holds(sparse, dense, max_gap=max_gap)
-    same_touches = touches_by_name(sparse) == touches_by_name(dense)
-    assert same_touches and len(dense["touch_gap"]) > 20
+    touches, expected = touches_by_name(sparse), touches_by_name(dense)
+    assert len(expected["gap"]) > 20
+    # Where the storages name a pair's bodies in different orders, its point may round otherwise.
+    np.testing.assert_allclose(touches.pop("point"), expected.pop("point"), rtol=0, atol=3e-8)
+    np.testing.assert_equal(touches, expected)
     for table in "body", "pair", "template", "shape":
         assert sparse[table].tolist() == sorted(sparse[table], key=str.encode)
     assert not {"gap", "band", "contact", "formation_band"} & set(sparse)

@@ -65,7 +65,7 @@ def test_every_command_takes_npz_shards(tmp_path, clean):
     assert_same_labels(read_labels(output), clean, episodes=False)
     assert "identical" in cmg("verify", output).stdout
     assert f"{POSES[299, 0, 2]:.6f}" in cmg("show", output, "--row", 299).stdout
-    assert "left out" not in cmg("report", output).stderr
+    assert "left out" not in cmg("report", output, "-o", tmp_path / "a.html").stderr
 
 
 def npy(array):

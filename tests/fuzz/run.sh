@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes the readers of scenes and lists on one core. Needs clang and libclang-rt-dev.
+# Fuzzes the readers of scenes, lists and npz files on one core. Needs clang and libclang-rt-dev.
 # Usage: tests/fuzz/run.sh [SECONDS]    (default 600)
 # The corpus grows in build-fuzz/corpus, and an input that fails is saved beside it.
 set -euo pipefail

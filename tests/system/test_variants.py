@@ -4,6 +4,7 @@ import os
 import subprocess
 
 import h5py
+import numpy as np
 
 from harness import assert_same_labels, cmg, environment, label, read_labels, write_h5
 
@@ -29,6 +30,14 @@ def test_every_build_gives_the_same_labels(tmp_path):
 
 def test_parallel_hdf5_is_what_it_links():
     assert "libhdf5_openmpi" in run("ldd", VARIANT).stdout
+
+
+def test_debian_mujoco_gives_the_same_gaps(tmp_path):
+    assert "MuJoCo 2." in run(VARIANT, "--version").stdout
+    demo, output = tmp_path / "pick.h5", tmp_path / "variant.cmg.h5"
+    cmg("demo", demo, "--task", "pick", "--rows", 2000)
+    assert run(VARIANT, demo, "-o", output).returncode == 0
+    np.testing.assert_allclose(read_labels(output)["gap"], label(demo)["gap"], rtol=0, atol=1e-6)
 
 
 def test_without_mujoco_a_model_is_refused(tmp_path):
