@@ -1,4 +1,4 @@
-"""--in-place: several runs into one file, files whose root holds the episodes, and ragged labels."""
+"""--in-place: several runs into one file, files with episodes at the root, and ragged labels."""
 
 import shutil
 
@@ -37,7 +37,8 @@ def test_a_run_replaces_only_its_own_episodes(tmp_path, prefix, root):
         latest = file[f"{prefix}_2/cmg"]
         assert set(latest) == {"band", "formation", "status", "tables"}
         assert latest["tables/pair"][()].tolist() == [b"B-L"]
-        assert np.array_equal(latest["tables/formation_band"][()][latest["formation"]], latest["band"])
+        bands = latest["tables/formation_band"][()]
+        assert np.array_equal(bands[latest["formation"]], latest["band"])
         assert not root or file["cmg"] == latest["tables"]
     again = cmg(*first).stderr
     assert "up to date" in again and "into 1 input file" in again
@@ -73,7 +74,8 @@ def test_lists_are_split_by_episode_in_shards_over_ranks(tmp_path, options):
     cmg(tmp_path / "pick", "--in-place", *options, ranks=3)
     labels = read_labels(tmp_path / "pick.cmg.h5")
     ragged = [name for name in labels if name.startswith(LISTS) and "offset" not in name]
-    assert {"touch_normal", "height"} <= set(ragged) and ("near_gap" in ragged) == (len(options) > 1)
+    assert {"touch_normal", "height"} <= set(ragged)
+    assert ("near_gap" in ragged) == (len(options) > 1)
     edges = labels["episode_offset"]
     for path, name, start, stop in zip(labels["episode_file"], labels["episode_name"], edges,
                                        edges[1:]):

@@ -23,4 +23,5 @@ def test_the_step_scene_from_qpos(tmp_path):
     steps = np.arange(5000)[:, None] * [7919, 104729, 1299709, 15485863, 32452843] % 1009 / 1009
     qpos = [-0.12, 0.04, -0.8, -0.22, 0.02] + steps * [0.14, 0.06, 1.6, 0.12, 0.08]
     source = write_h5(tmp_path / "a.h5", {"qpos": qpos})
-    assert digest(label(source, "--scene", "step", "--contacts", "--candidates")) == "94e9d54feffbb5da"
+    labels = label(source, "--scene", "step", "--contacts", "--candidates")
+    assert digest(labels) == "94e9d54feffbb5da"

@@ -93,7 +93,8 @@ def test_which_links_are_pairs(tmp_path):
     pairs = label(source, *scene_with(tmp_path, entry(), bodies=[]))["pair"]
     assert set(pairs) == {"root-b", "root-b2", "root-c", "root-d", "a-c", "a2-c", "a-d", "b-d",
                           "b2-d"}
-    assert list(label(source, *scene_with(tmp_path, entry(), pairs=[["a", "b"]]))["pair"]) == ["a-b"]
+    labels = label(source, *scene_with(tmp_path, entry(), pairs=[["a", "b"]]))
+    assert list(labels["pair"]) == ["a-b"]
 
 
 def write_dae(path, points, unit):
@@ -189,7 +190,8 @@ ROD_TEXT = "".join(joint.text() for joint in ROD) + link("root")
 
 
 def joining(parent, child):
-    return f'<joint name="extra" type="fixed"><parent link="{parent}"/><child link="{child}"/></joint>'
+    links = f'<parent link="{parent}"/><child link="{child}"/>'
+    return f'<joint name="extra" type="fixed">{links}</joint>'
 
 
 @pytest.mark.parametrize("text, words", [

@@ -100,8 +100,8 @@ def test_random_scenes(tmp_path, seed):
     assert_holds(sparse, dense, max_gap=max_gap)
     touches, expected = touches_by_name(sparse), touches_by_name(dense)
     assert len(expected["gap"]) > 20
-    # Where the storages name a pair's bodies in different orders, its point may round otherwise.
-    np.testing.assert_allclose(touches.pop("point"), expected.pop("point"), rtol=0, atol=3e-8)
+    # A point is found in the frame of one body, and the storages may order the two differently.
+    np.testing.assert_allclose(touches.pop("point"), expected.pop("point"), rtol=0, atol=1e-6)
     np.testing.assert_equal(touches, expected)
     for table in "body", "pair", "template", "shape":
         assert sparse[table].tolist() == sorted(sparse[table], key=str.encode)
