@@ -2,6 +2,8 @@
 
 #include <endian.h>
 #include <math.h>
+#include <sys/stat.h>
+#include <time.h>
 
 #include "core/pose.h"
 #include "io/scene/assembly/mesh_hull.h"
@@ -144,6 +146,36 @@ static bool read_settings(const cmg_asset *mesh, mesh_settings *settings, cmg_er
     return cmg_make_unit(q) || cmg_fail_element(error, element, "refquat is zero; give a turn");
 }
 
+static bool load_file(mesh_source *source, cmg_bytes *file, cmg_error *error) {
+    const char *path = source->asset->file.path;
+    bool ok = !path || cmg_read_file(path, CMG_MAX_MESH_BYTES, file, error);
+    source->data = file->data ? file->data : source->data;
+    source->size = file->data ? file->size : strlen(source->data);
+    return ok;
+}
+
+static bool load_points(const void *context, cmg_bytes *points, cmg_error *error) {
+    mesh_source source = *(const mesh_source *)context;
+    cmg_bytes file = {0};
+    bool ok = load_file(&source, &file, error) && read_points(&source, points, error);
+    cmg_bytes_free(&file);
+    return ok;
+}
+
+/* A file that has stood for some seconds cannot change without its stamp changing, so it need not
+ * be read to be recognised. */
+static bool add_stamp(const char *path, cmg_digest *key) {
+    enum { SETTLED_SECONDS = 3 };
+    struct stat status;
+    if (!path || stat(path, &status) != 0 || time(NULL) - status.st_ctime < SETTLED_SECONDS)
+        return false;
+    int64_t stamp[] = {(int64_t)status.st_dev, (int64_t)status.st_ino, status.st_size,
+                       status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    cmg_digest_add_text(key, path);
+    cmg_digest_add(key, stamp, sizeof stamp);
+    return true;
+}
+
 static bool add_read_mesh(cmg_scene *scene, const cmg_shape *shape, const cmg_asset *mesh,
                           cmg_error *error) {
     const char *vertices = cmg_attribute(mesh->element, "vertex");
@@ -151,13 +183,12 @@ static bool add_read_mesh(cmg_scene *scene, const cmg_shape *shape, const cmg_as
     if (!read_settings(mesh, &source.settings, error))
         return false;
     cmg_bytes file = {0};
-    bool ok = !mesh->file.path || cmg_read_file(mesh->file.path, CMG_MAX_MESH_BYTES, &file, error);
-    source.data = file.data ? file.data : source.data;
-    source.size = file.data ? file.size : strlen(source.data);
     cmg_digest key = {0};
     cmg_digest_add(&key, &source.settings, sizeof source.settings);
+    bool stamped = add_stamp(mesh->file.path, &key);
+    bool ok = stamped || load_file(&source, &file, error);
     cmg_digest_add(&key, source.data, source.size);
-    ok = ok && (cmg_add_mesh_hull(scene, shape, key, read_points, &source, error) ||
+    ok = ok && (cmg_add_mesh_hull(scene, shape, key, stamped ? load_points : read_points, &source, error) ||
                 (mesh->file.path && cmg_fail_at(error, "%s", mesh->file.path)));
     cmg_bytes_free(&file);
     if (!ok)
