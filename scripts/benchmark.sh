@@ -7,8 +7,8 @@ source "$(dirname "$0")/common.sh"
 BENCH=$ROOT/scripts/bench
 WORK=$CMG_BUILD/bench
 PEERS=$(realpath -m "${CMG_PEERS:-$WORK/peers}")
-PACKAGES=(python=3.12 numpy h5py jax=0.10 'jaxlib=0.10=cpu*' coal=3.0 eigen mujoco-python=3.12
-    libpinocchio=3.8 newton=1.6 'warp-lang=*=cpu*')
+PACKAGES=(python=3.12 numpy scipy h5py jax=0.10 'jaxlib=0.10=cpu*' coal=3.0 eigen
+    mujoco-python=3.12 libpinocchio=3.8 newton=1.6 'warp-lang=*=cpu*')
 
 usage() {
     cat <<'END'
@@ -27,8 +27,10 @@ Sections (default: all):
   kitchen      a kitchen's bytes a row, and its memory
   cores        a kitchen on 2 ranks, and 2 threads, beside two unrelated runs
   crowd        3,000 moving bodies against 300
-  earlier      dense labels, beside an earlier release
+  hulls        the worst case: concentric round hulls
+  earlier      dense labels and the readers, beside an earlier release
   memory       the step catalog in memory, beside JAX and Coal
+  binding      the Python package, beside the C call that it makes
   command      the whole command, beside JAX and a plain read, write and sync
   growth       time and memory for ten times the rows
   formations   a million distinct formations against a hundred

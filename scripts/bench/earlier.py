@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 import rows
+from reading import EPISODE_ROWS, write_both_ways
 from recordings import Episode, choose, write_copies
 from running import PROGRAM, Bench, in_turn, label, labels_of, least_cpu, on_cores, read, require
 from table import rate
@@ -38,11 +39,11 @@ def race(
     # Where two directions of least overlap tie, a box's other faces may differ.
     agree = new.shape == old.shape and np.mean(abs(new - old) < 2e-5) > 0.999
     require(agree, "both releases give the same gaps")
-    return [times[1] - times[0], times[3] - times[2]]
+    return [bench.beyond(times[1], times[0]), bench.beyond(times[3], times[2])]
 
 
 def every_gap(bench: Bench, episode: Episode) -> None:
-    copies = bench.size(30)
+    copies = bench.size(20)
     files = [bench.folder / "once.h5", bench.folder / "many.h5"]
     write_copies(files[0], episode, 1)
     options = write_copies(files[1], episode, 1 + copies)
@@ -60,9 +61,13 @@ def earlier(bench: Bench) -> None:
     if not EARLIER:
         bench.table.notes.append("Skipped the earlier release: set CMG_EARLIER to its program.")
         return
-    count, few = bench.size(4_000_000), 1000
-    files = [rows.write_step_file(bench.folder / f"{n}.h5", n) for n in (few, few + count)]
-    ours, theirs = (rate(count, time) for time in race(bench, files, few, ()))
-    bench.table.compare("Step scene, one core", ours, "the earlier release", theirs, "≥ 1")
+    few, plain, packed = 1000, bench.size(4_000_000), bench.size(10_000) * EPISODE_ROWS
+    short = rows.write_step_file(bench.folder / "short.h5", few)
+    cases = [(f"{plain:,} rows", rows.write_step_file(bench.folder / "long.h5", plain), plain)]
+    stored = write_both_ways(bench.folder, rows.step_rows(packed))
+    for what, source, count in cases + [(*each, packed) for each in stored.items()]:
+        ours, theirs = (rate(count - few, time) for time in race(bench, [short, source], few, ()))
+        measure = f"Step scene, {what}, one core"
+        bench.table.compare(measure, ours, "the earlier release", theirs, "≥ 1")
     for episode in choose(bench, "Stack", "LIBERO bowl"):
         every_gap(bench, episode)

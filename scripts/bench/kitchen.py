@@ -59,7 +59,7 @@ def side_by_side(*jobs: tuple[Path, Callable[[Path], object]]) -> float:
 def cores(bench: Bench) -> None:
     """Each way's time is taken less that of the same way on one episode a core."""
     [episode] = choose(bench, "U-shaped kitchen")
-    half = bench.size(50_000) // len(episode.states)
+    half = bench.size(30_000) // len(episode.states)
     sizes = {"a": 1 + half, "b": 1 + half, "both": 2 + 2 * half}
     sizes |= {"short-a": 1, "short-b": 1, "short-both": 2}
     for name, copies in sizes.items():
@@ -83,7 +83,7 @@ def cores(bench: Bench) -> None:
         walls = [min(times) for times in in_turn(bench.repeats(3), *sides)]
     require(len(gaps) == 1, "ranks and threads change no bit")
     count = 2 * half * len(episode.states)
-    apart, *together = (rate(count, long - short) for long, short in zip(walls[::2], walls[1::2]))
+    apart, *together = (rate(count, bench.beyond(*each)) for each in zip(walls[::2], walls[1::2]))
     for what, ours in zip(("ranks", "threads"), together):
         measure = f"{episode.name} on 2 {what}, by wall time"
         bench.table.compare(measure, ours, "two runs side by side", apart, "≥ 0.95")

@@ -13,6 +13,7 @@ from binding import binding
 from broadphase import broadphase
 from earlier import earlier
 from events import events
+from hulls import hulls
 from kitchen import cores, crowd, kitchen
 from reading import analyze, reading
 from replay import models, replay
@@ -32,6 +33,7 @@ SECTIONS = {
         kitchen,
         cores,
         crowd,
+        hulls,
         earlier,
         memory,
         binding,

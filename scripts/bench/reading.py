@@ -47,15 +47,24 @@ def label_beside(
     bench.table.notes.append(f"Labelling {measure} took {seconds(least_cpu(ours))} of CPU time.")
 
 
-def reading(bench: Bench) -> None:
-    episodes = bench.size(10_000)
-    poses = rows.step_rows(episodes * EPISODE_ROWS)
-    packed, split = bench.folder / "gzip.h5", bench.folder / "episodes.h5"
+def write_both_ways(folder: Path, poses: Array) -> dict[str, Path]:
+    """The rows in gzip chunks, and in short episodes, each by its description."""
+    episodes = len(poses) // EPISODE_ROWS
+    packed, split = folder / "gzip.h5", folder / "episodes.h5"
     with h5py.File(packed, "w") as file:
         file.create_dataset("pose", data=poses, compression="gzip")
     with h5py.File(split, "w") as file:
         for index, episode in enumerate(np.split(poses, episodes)):
             file[f"data/demo_{index}/pose"] = episode
+    return {
+        f"{len(poses):,} rows in automatic gzip chunks": rows.settle(packed),
+        f"{episodes:,} episodes of {EPISODE_ROWS} rows": rows.settle(split),
+    }
+
+
+def reading(bench: Bench) -> None:
+    poses = rows.step_rows(bench.size(10_000) * EPISODE_ROWS)
+    (in_chunks, packed), (in_episodes, split) = write_both_ways(bench.folder, poses).items()
     buffer = poses.copy()
 
     def read_packed() -> None:
@@ -68,10 +77,8 @@ def reading(bench: Bench) -> None:
             for name in data:
                 data[f"{name}/pose"][()]
 
-    measure = f"{len(poses):,} rows in automatic gzip chunks"
-    label_beside(bench, measure, rows.settle(packed), poses, read_packed, "≤ 1.3")
-    measure = f"{episodes:,} episodes of {EPISODE_ROWS} rows"
-    label_beside(bench, measure, rows.settle(split), poses, read_split, "≤ 3")
+    label_beside(bench, in_chunks, packed, poses, read_packed, "≤ 1.3")
+    label_beside(bench, in_episodes, split, poses, read_split, "≤ 3")
 
 
 def stream(path: Path, names: Sequence[str], buffer_bytes: int) -> None:

@@ -4,20 +4,20 @@ from dataclasses import replace
 from statistics import geometric_mean
 
 from mujoco_peer import Replay, cut_down
-from recordings import PICK, Episode, choose, varied, write_copies, write_episodes
+from recordings import PICK, Episode, choose, has_public, varied, write_copies, write_episodes
 from running import Bench, in_turn, label, labels_of, least_cpu, on_cores, timed
 from table import Figure, rate
 
 # Enough of each episode for about a second of our time.
 COPIES = {
     "Stack": 500,
-    "LIBERO bowl": 300,
+    "LIBERO bowl": 200,
     "Baxter peg": 500,
     "Small kitchen": 200,
     "U-shaped kitchen": 100,
     PICK: 2000,
 }
-PEERS_SHARE = 5  # MuJoCo gets one in so many of the episodes
+PEERS_SHARE = 10  # MuJoCo gets one in so many of the episodes
 U_SHAPED = "U-shaped kitchen"
 
 
@@ -31,7 +31,7 @@ def race(bench: Bench, episode: Episode) -> float:
     peer = Replay(cut_down(episode), episode)
     with on_cores(1):
         short, long, played = in_turn(
-            bench.repeats(3),
+            bench.repeats(5),
             lambda: label(once, *options),
             lambda: label(many, *options),
             timed(lambda: [peer.play() for _ in range(plays)]),
@@ -39,7 +39,7 @@ def race(bench: Bench, episode: Episode) -> float:
     agreed = peer.check(labels_of(many))
     bench.table.notes.append(f"{episode.name}: both sides have the same {agreed:,} contacts.")
     # The short run's time is that of starting and of loading the model.
-    ours = rate(copies * len(episode.states), least_cpu(long) - least_cpu(short))
+    ours = rate(copies * len(episode.states), bench.beyond(least_cpu(long), least_cpu(short)))
     theirs = rate(plays * len(episode.states), least_cpu(played))
     measure = f"{episode.name}, `--sparse` with touches, one core"
     target = "≥ 3" if episode.name == U_SHAPED else "≥ 2"
@@ -77,4 +77,5 @@ def race_models(bench: Bench, kinds: list[Episode], count: int, rows: int, targe
 
 def models(bench: Bench) -> None:
     race_models(bench, choose(bench, "LIBERO bowl"), bench.size(500), 150, "≥ 5")
-    race_models(bench, choose(bench, "Small kitchen", U_SHAPED), bench.size(100), 160, "≥ 1")
+    if has_public():
+        race_models(bench, choose(bench, "Small kitchen", U_SHAPED), bench.size(100), 160, "≥ 1")

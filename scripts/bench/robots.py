@@ -153,13 +153,13 @@ def race(bench: Bench, peer: Pinocchio, copies: int, ways: list[int], *options: 
     passes = max(copies // 10, 1)
     with on_cores(1):
         short, long, *theirs = in_turn(
-            bench.repeats(5),
+            bench.repeats(3),
             *(partial(label, file, "--mesh-dir", ROBOTS, *options) for file in files),
             *(timed(partial(peer.play, way, passes)) for way in ways),
         )
     count = len(peer.joints)
     return [
-        rate(copies * count, least_cpu(long) - least_cpu(short)),
+        rate(copies * count, bench.beyond(least_cpu(long), least_cpu(short))),
         rate(passes * count, min(map(least_cpu, theirs))),
         labels_of(files[1]),
     ]
@@ -177,7 +177,7 @@ def maniskill(bench: Bench) -> None:
         measure = "ManiSkill StackCube, `--sparse` with touches, one core"
         bench.table.compare(measure, ours, "Pinocchio's `computeCollisions`", theirs, "≥ 10")
 
-        ours, theirs, labels = race(bench, peer, bench.size(500), [DISTANCES])
+        ours, theirs, labels = race(bench, peer, bench.size(300), [DISTANCES])
         peer.check_distances(labels)
         measure = "ManiSkill StackCube, every gap with touches, one core"
         bench.table.compare(measure, ours, "Pinocchio's `computeDistances`", theirs, "≥ 10")

@@ -44,6 +44,11 @@ class Bench:
     def repeats(self, full: int) -> int:
         return 1 if self.quick else full
 
+    def beyond(self, long: float, short: float) -> float:
+        """A long run's time less a short one's. In a quick run that would be only noise."""
+        require(self.quick or long > short, "more rows take longer, as they do on idle cores")
+        return long if self.quick else long - short
+
 
 class Run(NamedTuple):
     wall: float

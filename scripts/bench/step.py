@@ -171,7 +171,7 @@ def command(bench: Bench) -> None:
     size = labels_of(source).stat().st_size
     with on_cores(2):
         *copies, ranks = in_turn(
-            bench.repeats(5),
+            bench.repeats(3),
             *(functools.partial(plain_io, source, size, way) for way in WAYS_OF_WRITING),
             lambda: label(source, ranks=2),
         )
