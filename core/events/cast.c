@@ -134,7 +134,7 @@ cmg_cast *cmg_cast_new(const cmg_cast_setup *setup, cmg_error *error) {
 void cmg_cast_free(cmg_cast *cast) {
     if (!cast)
         return;
-    for (int32_t member = 0; member < cast->member_count; member++)
+    for (int32_t member = 0; cast->name && member < cast->member_count; member++)
         free(cast->name[member]);
     free((void *)cast->name);
     free(cast->body_member);

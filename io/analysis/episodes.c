@@ -28,7 +28,7 @@ bool cmg_list_episode_paths(const cmg_label_file *file, cmg_strings *paths, cmg_
 /* A name such as /infos[0] is no glob for itself. */
 static bool mark_by_place(const cmg_strings *files, const cmg_strings *names, const char *glob,
                           bool *chosen, bool *found, cmg_error *error) {
-    for (size_t i = 0; i < names->count; i++) {
+    for (size_t i = 0; i < files->count; i++) {
         char *place = cmg_format(error, "%s:%s", files->items[i], names->items[i]);
         if (!place)
             return false;

@@ -47,8 +47,9 @@ static holding look_in(const cmg_pose_plan *plan, const cmg_group *group) {
         while (usual < names && !holds(group, cmg_slot_name(plan, slot, usual), &has))
             usual++;
         const char **example = usual < names ? &has.held : &has.lacked;
-        *example = *example ? *example : cmg_slot_name(plan, slot, usual % names);
-        has.usual = slot == plan->open_slot ? usual % names : has.usual;
+        usual = usual < names ? usual : 0;
+        *example = *example ? *example : cmg_slot_name(plan, slot, usual);
+        has.usual = slot == plan->open_slot ? usual : has.usual;
     }
     if (has.held && plan->usual.count > 1 && strcmp(has.held, "pose") == 0 &&
         cmg_group_find(group, "poses").kind == CMG_OBJECT_DATASET)
@@ -149,12 +150,13 @@ static bool judge_own_scene(shard_scan *scan, cmg_holder_of_rows *holder, int ou
     if (scan->holder_count % scan->team != scan->member)
         return take_holder(scan, holder, &(holding){0}, error);
     cmg_scene_text scene;
-    holder->scene = &scene;
-    holder->needs = &scanner->own;
+    cmg_holder_of_rows with_scene = *holder;
+    with_scene.scene = &scene;
+    with_scene.needs = &scanner->own;
     bool ok =
         cmg_read_own_scene(&(cmg_recorded_episode){place, {0}, holder->recording}, &scene, error) &&
         cmg_find_needs(scan->input, &scene, &scanner->own, error) &&
-        judge_group(scan, holder, outer, error);
+        judge_group(scan, &with_scene, outer, error);
     cmg_scene_text_free(&scene);
     return ok;
 }

@@ -72,7 +72,7 @@ static bool walk_group(walk *state, cmg_group *group, cmg_error *error) {
     group->on_the_way = state->only && strcmp(state->only, group->place.path) != 0;
     bool ok = check_way(group, error) && (group->on_the_way || list_members(group, error)) &&
               state->visit(state->context, group, &step, error) &&
-              (!group->on_the_way || list_next(state, group, error));
+              (!state->only || !group->on_the_way || list_next(state, group, error));
     state->stopped = step == CMG_WALK_STOP || (state->only && !group->on_the_way);
     for (size_t i = 0; ok && step == CMG_WALK_ON && !state->stopped && i < group->members.count;
          i++)

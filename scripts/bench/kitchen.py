@@ -52,7 +52,8 @@ def side_by_side(*jobs: tuple[Path, Callable[[Path], object]]) -> float:
         discard(labels_of(source))
     start = time.perf_counter()
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda job: job[1](job[0]), jobs))
+        for running in [pool.submit(label, source) for source, label in jobs]:
+            running.result()
     return time.perf_counter() - start
 
 

@@ -116,7 +116,8 @@ static const char *tell(fixture *own, const char *script, size_t piece) {
         assert_true(cmg_detector_feed(own->detector, &rows, &error));
     }
     assert_true(cmg_detector_finish(own->detector, &own->story, &error));
-    int at = own->text[0] = 0;
+    own->text[0] = '\0';
+    int at = 0;
     for (size_t i = 0; i < own->story.event_count; i++) {
         const cmg_event *event = &own->story.events[i];
         assert_true(event->time == (double)event->row / 10);

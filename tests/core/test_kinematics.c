@@ -200,7 +200,8 @@ static void test_angles_of_any_size(void **state) {
     cmg_tree tree = {0};
     add_link_with_joint(&tree, -1, 0, CMG_JOINT_HINGE, 0);
     uint64_t seed = 7;
-    for (double size = 1e-3; size < 1e300; size *= size < 1e8 ? 10 : 1e30) {
+    for (int power = -3; power < 300; power += power < 8 ? 1 : 30) {
+        double size = pow(10, power);
         for (int row = 0; row < ROWS; row++)
             values[row][0] = row < 9 ? (row - 4) * M_PI : random_between(&seed, -size, size);
         run(&tree, (int[]){0}, CMG_ISA_BEST, values[0], ROWS, poses[0]);

@@ -42,7 +42,7 @@ static void check(const char *model, const char *expected) {
         char *word = strndup(at, length);
         if (length > 0)
             add_link(scene, &tree, word, parent);
-        else if (*at != ' ')
+        else if (*at != ' ' && tree.links)
             parent = *at == '(' ? tree.link_count - 1 : tree.links[parent].parent;
         free(word);
         at += length ? length : 1;

@@ -288,6 +288,8 @@ bool CMG_PER_ISA(cmg_convex_pair_normal)(const shape_lanes *a, const shape_lanes
         if (any_lane(is_less(splat_double(-INFINITY), halves[count].limit)))
             place_cores(first, second, half, &halves[count++].cores);
     }
+    if (count == 0)
+        return false;
     int features = second->plan->features;
     CMG_PER_ISA(cmg_core_gaps)
     (halves, count, features, a->plan->core_radius + b->plan->core_radius);

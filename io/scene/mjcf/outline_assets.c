@@ -151,8 +151,9 @@ static bool note_cause(const cmg_outline *outline, const cmg_geom *geom, const c
     if (outline->bodies[geom->body].unplaced)
         return cmg_outline_note_unplaced(outline, what, error);
     const cmg_asset *asset = geom->asset;
+    bool unsupported = !asset || is_unsupported(geom);
     char *line;
-    if (is_unsupported(geom))
+    if (unsupported)
         line = cmg_format(error, "%s (%s is not supported)", what,
                           strcmp(geom->type, "sdf") == 0 ? "the type sdf" : "a plugin's mesh");
     else if (asset->mistaken)
@@ -163,8 +164,8 @@ static bool note_cause(const cmg_outline *outline, const cmg_geom *geom, const c
                           cmg_element_is(asset->element, "mesh") ? "mesh" : "height field",
                           asset->file.stored);
     bool ok =
-        line && (is_unsupported(geom)
-                     ? cmg_survey_add_missing(outline->assembly->survey, CMG_MISSING_SHAPE, line,
+        line &&
+        (unsupported ? cmg_survey_add_missing(outline->assembly->survey, CMG_MISSING_SHAPE, line,
                                               "in a copy of the model, put primitives or convex "
                                               "meshes from files in its place",
                                               error)

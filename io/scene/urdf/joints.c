@@ -84,7 +84,7 @@ static bool check_orders_agree(const cmg_urdf_links *links, cmg_tree *tree, cmg_
         const cmg_joint *breadth = next_joint(links, CMG_BREADTH_FIRST, tree, &at[0]);
         const cmg_joint *depth = next_joint(links, CMG_DEPTH_FIRST, tree, &at[1]);
         const cmg_joint *file = next_joint(links, CMG_FILE_ORDER, tree, &at[2]);
-        if (breadth != depth || depth != file)
+        if (breadth && depth && file && (breadth != depth || depth != file))
             return cmg_fail(error,
                             "the order of its joints is not known: column %d is %.80s breadth "
                             "first, %.80s depth first and %.80s in the file's order; give "
