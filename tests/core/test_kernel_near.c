@@ -253,7 +253,9 @@ static void compare(const cmg_scene *scene, cmg_options options, cmg_storage sto
     run.expected = label(dense, run.poses, rows);
     run.contacts = zeroed(rows * (size_t)dense->pair_count, sizeof *run.contacts);
     cmg_find_contacts(dense, &run.poses, rows, run.expected.labels.gap, run.contacts);
-    assert_true(cmg_label_near(catalog, &run.poses, rows, EVERYTHING, scratch, &run.near, &error));
+    cmg_near near;
+    assert_true(cmg_label_near(catalog, &run.poses, rows, EVERYTHING, scratch, &near, &error));
+    run.near = near;
     check_rows(&run, shape_row);
     check_candidates(&run);
     check_shapes_alone(&run);
