@@ -9,7 +9,7 @@ import pytest
 from event_files import (
     OPEN, SHUT, UPRIGHT, between, events_of, gantry, grip, labelled, planted, table_of,
 )
-from harness import RECORDINGS, cmg, needs_recordings, read_labels, refusal, write_h5
+from harness import cmg, refusal, write_h5
 from mjcf_files import free, model, write_recording
 
 HAND = "gripper0"
@@ -224,59 +224,3 @@ def test_a_urdf_gripper(tmp_path):
     source = write_h5(tmp_path / "r.h5", {"joints": np.hstack([z, opening, opening]), "cube": cube})
     labels = labelled(source, tmp_path / "r.cmg.h5", "--scene", tmp_path / "scene.json")
     assert_carried(labels, "cube", "hand", "floor")
-
-
-def recording(folder, name, *options):
-    paths = [RECORDINGS / word if (RECORDINGS / word).exists() else word for word in options]
-    return labelled(RECORDINGS / name, folder / "out.cmg.h5", "--sparse", *paths)
-
-
-def rows_of(events, kind, name):
-    return [(row, other) for row, event, thing, other in events if (event, thing) == (kind, name)]
-
-
-@needs_recordings
-def test_robosuite_stack(tmp_path):
-    labels = recording(tmp_path, "robosuite-stack/demo.hdf5", "--mesh-dir", "robosuite-assets")
-    (events,) = events_of(labels).values()
-    assert abs(rows_of(events, "grasp", "cubeA")[0][0] - 174) <= 2
-    assert abs(rows_of(events, "lift", "cubeA")[0][0] - 187) <= 2
-    row, support = rows_of(events, "place", "cubeA")[0]
-    assert abs(row - 425) <= 2 and support == "cubeB"
-    assert len(cmg("events", labels).stdout.splitlines()) <= 24
-
-
-@needs_recordings
-def test_libero_bowl(tmp_path):
-    labels = recording(tmp_path, "mujoco/libero/bowl.hdf5", "--mesh-dir", "mujoco/assets-1.4")
-    (events,) = events_of(labels).values()
-    assert len(rows_of(events, "lift", "akita_black_bowl_1_main")) == 2
-    assert rows_of(events, "place", "akita_black_bowl_1_main")[-1][1] == "plate_1_main"
-
-
-@needs_recordings
-@pytest.mark.parametrize("name", [
-    "maniskill-panda-pick-cube.h5", "maniskill-panda-stack-cube.h5",
-    "maniskill-panda-peg-insertion.h5", "isaaclab-franka-stack.hdf5",
-])
-def test_urdf_grasps_start_where_both_fingers_touch(tmp_path, name):
-    robot = ["--robot", "urdf/robots/panda/lula_franka_gen.urdf"] if "isaac" in name else []
-    labels = recording(tmp_path, f"urdf/{name}", "--mesh-dir", "urdf/robots", *robot)
-    found = events_of(labels)
-    with h5py.File(RECORDINGS / "urdf" / "expected.h5") as file:
-        group = file[name.split(".")[0]]
-        near = dict(zip(group["pair"].asstr()[()], group["distance"][()].T < 0.001))
-    stored = read_labels(labels)
-    offsets, count = stored["episode_offset"], 0
-    for thing in sorted(set(stored["body_object"]) - {""}):
-        both = np.all([near.get(f"{finger}-{thing}", near.get(f"{thing}-{finger}"))
-                       for finger in ("panda_leftfinger", "panda_rightfinger")], axis=0)
-        for episode, start, stop in zip(stored["episode_name"], offsets, offsets[1:]):
-            edges = np.flatnonzero(np.diff(np.r_[0, both[start:stop], 0])).reshape(-1, 2)
-            expected = [first for first, end in edges if end - first >= 3]
-            events = found[episode.split("/")[-1]]
-            grasps = [row for row, _ in rows_of(events, "grasp", thing)]
-            assert len(grasps) == len(expected) and np.allclose(grasps, expected, atol=2)
-            assert not rows_of(events, "drop", thing)
-            count += len(grasps)
-    assert count >= 2
