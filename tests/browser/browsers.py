@@ -39,7 +39,7 @@ FIREFOX_PREFERENCES = {
 
 def program(*names):
     path = next(filter(None, map(shutil.which, names)), None)
-    assert path, f"{names[0]} is not on the PATH; the stage `browser` of .ci/run installs it"
+    assert path, f"{names[0]} is not on the PATH; scripts/test-browsers.sh installs it"
     return path
 
 

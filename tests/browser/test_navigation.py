@@ -97,7 +97,7 @@ def test_the_show_command_gives_the_same_formation(page, request, labels, option
     for card in page.all(".node")[1:3]:
         card.click()
         shown = cmg(*shlex.split(page.text("#selection code"))[1:]).stdout
-        number = re.search(r"^formation +(\d+)", shown, re.MULTILINE)[1]
+        number = re.findall(r"^formation +(\d+)", shown, re.MULTILINE)[-1]
         assert number == card.get_attribute("data-formation")
 
 

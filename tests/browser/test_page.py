@@ -143,7 +143,7 @@ def test_names_stay_text(page, tmp_path):
 
 
 def test_a_huge_input_is_legible_and_says_what_is_left_out(page, tmp_path):
-    page.open(labelled(restless_balls(tmp_path / "balls.h5", [12000] + [20] * 2100)))
+    page.open(labelled(restless_balls(tmp_path / "balls.h5", [12000] + [2] * 2100)))
     assert page.one("#partial").is_displayed()
     for part in ("rarer formations", "Timelines of episodes", "1 very long timeline", "Pictures"):
         assert part in page.text("#omissions")

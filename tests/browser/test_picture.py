@@ -4,7 +4,9 @@ import numpy as np
 from selenium.webdriver import Keys
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 
-from harness import write_h5
+from event_files import OPEN, SHUT, UPRIGHT, between, gantry, grip
+from harness import cmg, write_h5
+from mjcf_files import free, model, write_recording
 from scenarios import every_shape, labelled, restless_balls, scripted_balls, upright
 
 TERRAIN = """<mujoco><asset><hfield name="h" nrow="3" ncol="3" size="1 1 0.2 0.1"/></asset>
@@ -96,3 +98,27 @@ def test_no_two_bodies_share_a_colour(page, tmp_path):
     assert distances.min() > 20
     crowd = page.run("return bodyColours(range(500).map(() => ({})))")
     assert len(set(map(tuple, crowd))) == 500
+
+
+def test_a_body_keeps_its_colour_where_its_size_and_company_change(page, tmp_path):
+    for size, first in ((0.05, 1), (0.06, 0)):
+        bodies = free("a", '<geom size=".1"/>') + free("b", f'<geom size="{size}"/>')
+        qpos = upright([[0, 0, 0.1 + first], [1, 0, size]]).reshape(1, 14).repeat(3, axis=0)
+        write_recording(tmp_path / f"{size}.hdf5", [(model(bodies), qpos, 12)])
+    cmg(*sorted(tmp_path.glob("*.hdf5")), "-o", tmp_path / "all.cmg.h5")
+    page.open(tmp_path / "all.cmg.h5", "--standing", "keep")
+    one, other = page.run(
+        "return [...new Set(report.pictures.map(({bodies}) => bodies))].map(bodyColours)")
+    assert one == other
+
+
+def test_the_frame_stays_with_the_hand_while_something_falls_far_away(page, tmp_path):
+    def key(opening, z):
+        return grip(0, 0, opening) + [0, 0, 0.02] + UPRIGHT + [3, 0, z] + UPRIGHT
+
+    cube = '<geom type="box" size=".02 .02 .02"/>'
+    bodies = gantry("claw") + free("near", cube) + free("far", cube)
+    qpos = between(key(OPEN, 1), key(SHUT, 0.02), key(SHUT, 0.02))
+    page.open(labelled(write_recording(tmp_path / "demo.hdf5", [(model(bodies), qpos, 17)])))
+    assert page.tracks()[:2] == ["near", "far"] and "world-far" in page.text("#touches")
+    assert page.run("return viewer.focus.radius") < 0.1

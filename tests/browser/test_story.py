@@ -56,10 +56,11 @@ def test_the_slider_plays_through_the_key_rows(page, pick):
     page.open(pick)
     rows = page.run("return keyFrames().map(({place}) => place.row)")
     assert {int(text) for text in page.texts(".events b")} < set(rows) and rows == sorted(rows)
-    pictures = set()
+    pictures, top = set(), page.box(page.one("#slider"))["top"]
     for key, row in ((Keys.HOME, 0), (Keys.END, rows[-1]), (Keys.ARROW_LEFT * 3, rows[-4])):
         page.one("#slider").send_keys(key)
         assert page.text("#caption").split(":")[0] == f"Row {row}"
+        assert page.box(page.one("#slider"))["top"] == top
         pictures.add(page.run("return byId('picture').toDataURL()"))
     assert len(pictures) == 3
     page.one("#play").click()

@@ -23,7 +23,7 @@ function spreadColour(index, lightest, chroma) {
   );
 }
 
-// Numbers the bodies that touch something in some picture: those that are fixed, or those that move.
+// Numbers the bodies that touch something in some picture: either the fixed ones or the others.
 function rankTouching(fixed) {
   const names = report.pictures.flatMap(({ bodies, contacts = [] }) =>
     contacts
