@@ -1,5 +1,6 @@
 /* All is worked out in the frame of body B, so moving both bodies together changes nothing, and the
- * precision holds far from the world's origin. */
+ * precision holds far from the world's origin. Here B is the body that comes first in the scene, so
+ * that no bit depends on which way round a catalog lists the two. */
 #include "core/touch/touch.h"
 
 #include <string.h>
@@ -50,6 +51,7 @@ typedef struct {
 /* What the touches of two bodies share in a row. */
 typedef struct {
     int a, b;
+    bool swapped; /* the lists have them the other way round */
     /* Whether both keep every bit of their poses from the last row, and to the neighbour. */
     bool repeats, stays;
     bool placed;        /* the rest is set */
@@ -75,8 +77,9 @@ static bool keeps_pose(const row_work *work, int body, size_t other_row) {
 }
 
 static void begin_pair(const row_work *work, int a, int b, body_pair *bodies) {
-    bodies->a = a;
-    bodies->b = b;
+    bodies->swapped = a < b;
+    bodies->a = a < b ? b : a;
+    bodies->b = a < b ? a : b;
     bodies->repeats = work->previous.count > 0 && keeps_pose(work, a, work->row - 1) &&
                       keeps_pose(work, b, work->row - 1);
     bodies->stays = work->seconds > 0 && keeps_pose(work, a, work->neighbour) &&
@@ -168,17 +171,20 @@ static void measure(const row_work *work, body_pair *bodies, cmg_shape_pair pair
     if (!bodies->placed)
         place_bodies(work, bodies);
     const cmg_place *world = &bodies->world;
+    double sign = bodies->swapped ? -1 : 1;
+    if (bodies->swapped)
+        pair = (cmg_shape_pair){pair.b, pair.a};
     cmg_spot_search search = {.limit = catalog->epsilon_on, .facets = work->facets};
     if (work->rows->normals) {
         size_t index = work->first_pair + (touch - work->first_touch);
         const float *known = work->rows->normals[index];
-        search.normal = onto_axes(world->axes, vec(known[0], known[1], known[2]));
+        search.normal = onto_axes(world->axes, times(vec(known[0], known[1], known[2]), sign));
         search.gap = work->rows->gaps[index];
     }
     cmg_spot spot = cmg_find_spot(place_shape(catalog, bodies, 0, pair.a),
                                   place_shape(catalog, bodies, 1, pair.b), search);
     store_vector(out->point[touch], plus(world->origin, from_axes(world->axes, spot.point)));
-    store_vector(out->normal[touch], from_axes(world->axes, spot.normal));
+    store_vector(out->normal[touch], times(from_axes(world->axes, spot.normal), sign));
     vec3 turning = bodies->twist.turning, tipping = cross(turning, spot.normal);
     float slip = (float)norm(cross(cmg_velocity_at(&bodies->twist, spot.point), spot.normal));
     bool slides = slip > work->rows->slip_limit || fabs(dot(turning, spot.normal)) >= TURNING;
@@ -208,8 +214,9 @@ static void find_in_row(row_work *work, pair_list own) {
     for (int i = 0; i < own.count; i++) {
         cmg_shape_pair pair = own.pairs[i];
         size_t touch = work->first_touch + (size_t)i;
-        if (i == 0 || shapes[pair.a].body != bodies.a || shapes[pair.b].body != bodies.b)
-            begin_pair(work, shapes[pair.a].body, shapes[pair.b].body, &bodies);
+        int a = shapes[pair.a].body, b = shapes[pair.b].body;
+        if (i == 0 || a != shapes[own.pairs[i - 1].a].body || b != shapes[own.pairs[i - 1].b].body)
+            begin_pair(work, a, b, &bodies);
         if (!repeat(work, &bodies, pair, touch))
             measure(work, &bodies, pair, touch);
         if (work->seconds == 0) {

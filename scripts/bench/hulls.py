@@ -21,7 +21,7 @@ def ball(count: int, even: bool, random: np.random.Generator) -> Array:
     turns = np.arange(count)
     z = 1 - (2 * turns + 1) / count if even else random.uniform(-1, 1, count)
     angle, ring = np.pi * (3 - 5**0.5) * turns, np.sqrt(1 - z * z)
-    return RADIUS * np.stack([ring * np.cos(angle), ring * np.sin(angle), z], axis=1)
+    return np.asarray(RADIUS * np.stack([ring * np.cos(angle), ring * np.sin(angle), z], axis=1))
 
 
 def write_balls(path: Path, balls: list[Array], count: int) -> Path:
