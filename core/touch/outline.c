@@ -179,15 +179,13 @@ static void start_ring(const cmg_outline *subject, line first, ring *figure) {
 
 void cmg_cut_outline(const cmg_outline *subject, const cmg_outline *other, double slack,
                      cmg_outline *result) {
-    result->count = 0;
-    if (subject->count < 1)
-        return;
     ring figure;
     if (subject->count <= 0) {
         result->count = 0;
         return;
     }
     start_ring(subject, side_of(other, 0, slack), &figure);
+    result->count = 0;
     for (int i = 0, sides = other->count == 2 ? 4 : other->count; i < sides; i++) {
         line cut = side_of(other, i, slack);
         double rounding = SLACK_SHARE * slack * (fabs(cut.way.x) + fabs(cut.way.y));
