@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/store/hdf5/unopened.h"
+
 #include "io/scene/json/scene_file.h"
 #include "io/text_file.h"
 
@@ -69,6 +71,8 @@ static bool check_readable(const char *path, cmg_error *error) {
 }
 
 static void explain_open(const char *path, const char *cause, cmg_error *error) {
+    if (!cmg_h5_is_locked_out(cause) && !cmg_check_first_bytes(path, error))
+        return;
     if (strstr(cause, "signature"))
         cmg_fail(error, "%s is not an HDF5 file; check the path, and that it was downloaded whole",
                  path);

@@ -21,11 +21,17 @@ static const struct {
 
 /* A first superblock says where the file ends, and is brought up to date only by a flush. */
 static bool was_never_closed(const unsigned char *start, int64_t size) {
-    enum { VERSION = 8, OFFSET_SIZE = 13, END_OF_FILE = 40 };
+    /* Where each version of the superblock has the size of an address, and that end. */
+    static const struct {
+        int address_size, end;
+    } places[] = {{13, 40}, {13, 44}, {9, 28}, {9, 28}};
+    size_t version = start[8];
+    if (memcmp(start, "\x89HDF", 4) != 0 || version >= sizeof places / sizeof *places)
+        return false;
     uint64_t end;
-    memcpy(&end, start + END_OF_FILE, sizeof end);
-    return memcmp(start, "\x89HDF", 4) == 0 && start[VERSION] == 0 && start[OFFSET_SIZE] == 8 &&
-           le64toh(end) <= 2048 && (int64_t)le64toh(end) != size;
+    memcpy(&end, start + places[version].end, sizeof end);
+    return start[places[version].address_size] == 8 && le64toh(end) <= 2048 &&
+           (int64_t)le64toh(end) != size;
 }
 
 bool cmg_check_first_bytes(const char *path, cmg_error *error) {
@@ -44,6 +50,7 @@ bool cmg_check_first_bytes(const char *path, cmg_error *error) {
     return !was_never_closed(start, status.st_size) ||
            cmg_fail(error,
                     "%s was never closed by its recorder, so it has no index and no program can "
-                    "read it; record it again, and close the file (env.close()) before exiting",
+                    "read it; unless that still runs, record it again, and close the file "
+                    "(env.close()) before exiting",
                     path);
 }
