@@ -15,6 +15,13 @@ add_library(cmg_loader OBJECT ${sources} ../files.c ../hash.c ../text_file.c)
 target_link_libraries(cmg_loader PUBLIC PkgConfig::JANSSON PkgConfig::XXHASH PkgConfig::LIBXML2
                       PkgConfig::QHULL Threads::Threads)
 
+# Where libxml2 comes with GNU libiconv, as in a conda environment, that header hides the C
+# library's, and its functions have other names.
+find_library(CMG_ICONV iconv HINTS ${LIBXML2_LIBRARY_DIRS} NO_DEFAULT_PATH)
+if(CMG_ICONV)
+  target_link_libraries(cmg_loader PUBLIC ${CMG_ICONV})
+endif()
+
 add_library(cmg_scenes STATIC)
 target_link_libraries(cmg_scenes PUBLIC cmg_loader cmg_core)
 

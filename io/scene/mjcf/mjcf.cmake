@@ -28,15 +28,18 @@ function(cmg_add_mjcf target scope reader name)
   target_compile_definitions(${target} ${scope} CMG_WITH_MUJOCO)
   pkg_check_modules(LIBPNG REQUIRED IMPORTED_TARGET GLOBAL libpng)
   target_link_libraries(${target} ${scope} PkgConfig::LIBPNG)
+  # Its headers come first and alone, since another library's folder may hold those of another
+  # MuJoCo, and its own those of other libraries.
+  set(headers ${CMAKE_CURRENT_BINARY_DIR}/${target}_include)
+  file(MAKE_DIRECTORY ${headers})
+  file(CREATE_LINK ${${name}_INCLUDE}/mujoco ${headers}/mujoco SYMBOLIC)
+  target_include_directories(${target} SYSTEM BEFORE PRIVATE ${headers})
   if(NOT ${name}_SEARCHED)
     target_link_libraries(${target} ${scope} ${${name}_LIBRARY})
-    target_include_directories(${target} SYSTEM PRIVATE ${${name}_INCLUDE})
     return()
   endif()
-  # MuJoCo may share its folders with other builds of HDF5, curl and the like, as in a conda
-  # environment. They are searched last, so that they hide nothing of the system's.
-  file(CREATE_LINK ${${name}_INCLUDE}/mujoco ${CMAKE_CURRENT_BINARY_DIR}/mujoco SYMBOLIC)
-  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  # MuJoCo may share its folder with other builds of HDF5, curl and the like, as in a conda
+  # environment. It is searched last, so that it hides nothing of the system's.
   get_filename_component(mujoco_folder ${${name}_LIBRARY} DIRECTORY)
   foreach(folder IN LISTS CMAKE_C_IMPLICIT_LINK_DIRECTORIES mujoco_folder)
     target_link_options(${target} ${scope} LINKER:-rpath,${folder})
