@@ -146,3 +146,22 @@ def test_odd_names_stay_aligned_text(tmp_path):
     assert "\x1b" not in text and "/a\\x1b[2J\\x0a in" in text
     lines = text.split("\n\n")[1].replace("箱子", "wide").splitlines()
     assert len(lines) == 4 and len({len(line) for line in lines}) == 1
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-gap"], ["--max-gap", 0.002]])
+def test_many_templates_are_cut_to_what_is_near(tmp_path, flags):
+    cube = {"type": "box", "half_extents": [0.1, 0.1, 0.1]}
+    floor = {"name": "floor", "shape": {"type": "plane"}, "pose": [0, 0, 0, 1, 0, 0, 0]}
+    scene = {"bodies": [*({"name": name, "shape": cube} for name in "abc"), floor]}
+    pose = np.float64([[[x, 0, z, 1, 0, 0, 0] for x, z in enumerate([0.1, 0.103, 0.2])]])
+    cmg(write_h5(tmp_path / "c.h5", {"pose": pose}, scene), *flags)
+    labels = read_labels(tmp_path / "c.cmg.h5")
+    assert len(labels["template"]) > 50
+    text = cmg("show", tmp_path / "c.cmg.h5", "--row", 0).stdout
+    *near, band = [[line.split()[1:] for line in part.splitlines()[1:]]
+                   for part in text.split("\n\n")[2:]]
+    assert [name for name, in band] == list(labels["template"][labels["band"][0]])
+    expected = {"": {"a-floor": 0, "b-floor": 0.003}, "--max-gap": {"a-floor": 0}, "--no-gap": {}}
+    gaps = {name: float(gap) for table in near for name, gap in table}
+    assert gaps == pytest.approx(expected[flags[0] if flags else ""], abs=1e-6)
+    assert "band        gap < 0.001\n" in text

@@ -1,9 +1,14 @@
 #include "pipeline/commands/show/lists.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "pipeline/terminal/messages.h"
 #include "pipeline/terminal/table.h"
+
+/* More templates than this would push the rest of the row off the screen. */
+enum { MOST_TEMPLATES = 50 };
+static const double NEAR = 0.005; /* a sparse file's usual max_gap */
 
 /* Adding zero turns -0 into 0. */
 static void add_gap(cmg_table *table, float gap) {
@@ -27,6 +32,32 @@ static bool print_templates(const cmg_label_header *header, const cmg_stored_row
             add_gap(&table, row->gap[id]);
         cmg_cell(&table, "%s", row->band[id] ? "true" : "false");
     }
+    return finish(&table, error);
+}
+
+/* Of a dense row, as a sparse file would have stored them. */
+static bool print_near_of_dense(const cmg_label_header *header, const float *gaps,
+                                cmg_error *error) {
+    double reach = fmin(header->max_gap, fmax(NEAR, header->epsilon_on));
+    float *least = cmg_allocate(header->pair.count, sizeof *least, error);
+    if (!least)
+        return false;
+    for (size_t pair = 0; pair < header->pair.count; pair++)
+        least[pair] = INFINITY;
+    for (size_t id = 0; id < header->template_name.count; id++)
+        least[header->template_pair[id]] = fminf(least[header->template_pair[id]], gaps[id]);
+    cmg_table table = {.alignment = "rlr"};
+    cmg_cells(&table, (const char *[]){"id", "near pair", "gap", NULL});
+    for (size_t pair = 0; pair < header->pair.count; pair++) {
+        if (least[pair] >= reach)
+            continue;
+        cmg_cell(&table, "%zu", pair);
+        cmg_cell(&table, "%s", header->pair.items[pair]);
+        add_gap(&table, least[pair]);
+    }
+    free(least);
+    cmg_note("of %s, only the band and the pairs within %g m are listed; the dataset gap has all",
+             cmg_counted((int64_t)header->template_name.count, "template").text, reach);
     return finish(&table, error);
 }
 
@@ -104,13 +135,20 @@ static bool print_touches(const cmg_label_header *header, const cmg_stored_rows 
     return finish(&table, error);
 }
 
+static bool print_band(const cmg_label_file *file, const cmg_stored_rows *row, cmg_error *error) {
+    const cmg_label_header *header = &file->header;
+    if (!header->sparse && header->template_name.count <= MOST_TEMPLATES)
+        return print_templates(header, row, error);
+    return (header->sparse ? print_near(header, row, error)
+                           : !row->gap || print_near_of_dense(header, row->gap, error)) &&
+           (*row->formation < 0 || print_members(file, *row->formation, error));
+}
+
 bool cmg_print_lists(const cmg_label_file *file, const cmg_stored_rows *row, cmg_error *error) {
     const cmg_label_header *header = &file->header;
     if (!row->gap && !row->near_gap)
         cmg_note("the gaps are left out: the file was labelled with --no-gap");
-    return (header->sparse ? print_near : print_templates)(header, row, error) &&
-           (!header->sparse || *row->formation < 0 ||
-            print_members(file, *row->formation, error)) &&
+    return print_band(file, row, error) &&
            (!row->contact || print_contacts(file, row->contact, header->pair.count, error)) &&
            (!header->has[CMG_NEAR_CONTACT] ||
             print_contacts(file, row->near_contact, (size_t)row->near_offset[1], error)) &&

@@ -60,7 +60,10 @@ static bool print_facts(const subject *shown, cmg_error *error) {
     bool ok = add_formation(shown, &facts, error) &&
               (!cmg_has_view_options(shown->arguments) ||
                cmg_add_analysed_formation(shown->arguments, shown->file, row, &facts, error));
-    cmg_fact(&facts, "band", "%g <= gap < %g", 0 - header->epsilon_pen, header->epsilon_on);
+    if (isinf(header->epsilon_pen))
+        cmg_fact(&facts, "band", "gap < %g", header->epsilon_on);
+    else
+        cmg_fact(&facts, "band", "%g <= gap < %g", 0 - header->epsilon_pen, header->epsilon_on);
     if (isfinite(header->max_gap))
         cmg_fact(&facts, "max_gap", "%g; %s", header->max_gap,
                  header->sparse ? "pairs that are farther apart are not stored"
