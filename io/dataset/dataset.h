@@ -21,8 +21,9 @@ typedef struct {
     cmg_quaternion_order quaternion;
     const char *const *mesh_dirs;
     int mesh_dir_count;
-    const char *robot; /* a robot's model, or NULL */
-    double rate;       /* rows a second, where they have no times; 0 leaves it to the recorder */
+    const cmg_strings *found_dirs; /* where the run that is recalled found meshes, or NULL */
+    const char *robot;             /* a robot's model, or NULL */
+    double rate; /* rows a second, where they have no times; 0 leaves it to the recorder */
     bool skip_missing, strict;
     bool dense, sparse;       /* with neither, the dataset chooses */
     int64_t part, part_count; /* the share of the rows that will be read; 0 and 0 for all */

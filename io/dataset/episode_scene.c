@@ -7,7 +7,11 @@
 #include "io/files.h"
 #include "io/scene/load.h"
 
-const cmg_option_names CMG_FLAG_NAMES = {"--mesh-dir", "--robot", "--skip-missing"};
+/* One episode is opened alone only for a command that reads a label file. */
+cmg_option_names cmg_flag_names(const cmg_input *input) {
+    return (cmg_option_names){input->only_episode ? "CMG_MESH_PATH" : "--mesh-dir", "--robot",
+                              "--skip-missing", .none = input->only_episode != NULL};
+}
 
 bool cmg_read_own_scene(const cmg_recorded_episode *episode, cmg_scene_text *scene,
                         cmg_error *error) {
@@ -69,9 +73,10 @@ static cmg_scene_request request_text(const cmg_input *input, const cmg_scene_te
                                .directory = scene->directory,
                                .mesh_dirs = input->mesh_dirs,
                                .mesh_dir_count = input->mesh_dir_count,
+                               .found_dirs = input->found_dirs,
                                .robot = input->robot,
                                .skip_missing = input->skip_missing,
-                               .option_names = CMG_FLAG_NAMES};
+                               .option_names = cmg_flag_names(input)};
 }
 
 bool cmg_request_scene(const cmg_input *input, const cmg_scene_text *scene,

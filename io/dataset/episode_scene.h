@@ -7,7 +7,7 @@
 #include "io/recorders/recorder.h"
 #include "io/scene/assembly/request.h"
 
-extern const cmg_option_names CMG_FLAG_NAMES;
+cmg_option_names cmg_flag_names(const cmg_input *input);
 
 /* The text that the episode's recorder gives, with its directory set. Free it on failure too. */
 bool cmg_read_own_scene(const cmg_recorded_episode *episode, cmg_scene_text *scene,

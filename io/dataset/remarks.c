@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/pair_glob.h"
 #include "io/scene/load.h"
 
 bool cmg_remark(cmg_remarks *remarks, cmg_notice_kind kind, char *text) {
@@ -79,7 +80,8 @@ bool cmg_check_remarks(const cmg_remarks *remarks, cmg_dataset *dataset, cmg_err
     const cmg_dataset_state *state = dataset->state;
     if (!check_links(remarks, dataset, error))
         return false;
-    if (!state->input->skip_missing && !cmg_check_whole(&remarks->lacks, &CMG_FLAG_NAMES, error))
+    cmg_option_names names = cmg_flag_names(state->input);
+    if (!state->input->skip_missing && !cmg_check_whole(&remarks->lacks, &names, error))
         return cmg_fail_at(error, "%s",
                            state->input->scene ? state->choice.scene.origin
                                                : state->input->inputs[0]);
@@ -104,6 +106,35 @@ static bool note_sources(const cmg_remarks *remarks, const cmg_pose_plan *plan,
                                                  : "no quaternion is read");
 }
 
+static bool matches_two_bodies(const cmg_pair_glob *glob, const cmg_scene *scene) {
+    int counts[2] = {0}, last[2] = {0};
+    for (int body = 0; body < scene->body_count; body++)
+        for (int side = 0; side < 2; side++)
+            if (cmg_glob_matches(glob->sides[side], scene->bodies[body].name)) {
+                counts[side]++;
+                last[side] = body;
+            }
+    return counts[0] > 0 && counts[1] > 0 && (counts[0] + counts[1] > 2 || last[0] != last[1]);
+}
+
+/* It is no error, as one command may serve datasets with different bodies. */
+static bool note_idle_globs(cmg_dataset *dataset, cmg_error *error) {
+    const cmg_options *options = &dataset->state->input->catalog;
+    bool ok = true;
+    for (int i = 0; ok && i < options->no_pair_glob_count; i++) {
+        cmg_pair_glob glob;
+        ok = cmg_pair_glob_parse(options->no_pair_globs[i], &glob, error) &&
+             (matches_two_bodies(&glob, dataset->catalog->scene) ||
+              cmg_strings_add(&dataset->notices, error,
+                              "--no-pair %s matches no two bodies%s, so it takes nothing out%s",
+                              options->no_pair_globs[i],
+                              dataset->state->other_outline >= 0 ? " of the first episode" : "",
+                              dataset->state->other_outline >= 0 ? " there" : ""));
+        cmg_pair_glob_free(&glob);
+    }
+    return ok;
+}
+
 static void settle_rate(const cmg_remarks *remarks, cmg_dataset *dataset) {
     const cmg_input *input = dataset->state->input;
     if (dataset->has_time)
@@ -118,7 +149,7 @@ bool cmg_write_remarks(cmg_remarks *remarks, const cmg_pose_plan *plan, cmg_data
                        cmg_error *error) {
     cmg_strings *notices = &dataset->notices;
     settle_rate(remarks, dataset);
-    bool ok = note_sources(remarks, plan, dataset, error);
+    bool ok = note_sources(remarks, plan, dataset, error) && note_idle_globs(dataset, error);
     if (ok && !dataset->has_time && remarks->any_timed && remarks->untimed &&
         !remarks->notices[CMG_NOTICE_TIME])
         ok =

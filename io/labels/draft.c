@@ -61,6 +61,19 @@ bool cmg_is_same_run(const char *path, const cmg_label_header *header, bool *sam
     return true;
 }
 
+bool cmg_is_of_other_build(const char *path, const cmg_label_header *header) {
+    cmg_error ignored;
+    hid_t file = cmg_h5_open(path, &ignored);
+    if (file < 0)
+        return false;
+    hid_t group = H5Gopen2(file, "internal", H5P_DEFAULT);
+    bool other = group >= 0 && cmg_h5_is_label_file(file) &&
+                 !holds(group, "build", H5T_NATIVE_UINT64, header->build);
+    cmg_h5_close(group);
+    cmg_h5_close(file);
+    return other;
+}
+
 static bool remove_file(const char *path, cmg_error *error) {
     return !cmg_path_exists(path) || ((unlink(path) == 0 || cmg_fail_write(path, errno, error)) &&
                                       cmg_sync_directory_of(path, error));

@@ -31,6 +31,8 @@ void cmg_draft_free(cmg_draft *draft);
  * when a lock or the permissions keep that from being told. */
 bool cmg_is_same_run(const char *path, const cmg_label_header *header, bool *same,
                      cmg_error *error);
+/* Whether the file holds labels that another version or build made. */
+bool cmg_is_of_other_build(const char *path, const cmg_label_header *header);
 
 /* ---- For one process, while the others wait ---- */
 

@@ -97,6 +97,7 @@ typedef struct {
     double rate_option;
     bool batch_option, no_batch_option, skip_missing_option;
     cmg_strings mesh_dirs, pair_globs, no_pair_globs;
+    cmg_strings found_dirs; /* the environment's folders that held meshes or models; absolute */
 } cmg_label_header;
 
 /* The contacts that occur, and rows to draw. Examples stand for the distinct combinations of band

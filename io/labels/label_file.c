@@ -122,15 +122,24 @@ static bool complete_format_1(cmg_label_file *file, cmg_error *error) {
     return firsts != NULL;
 }
 
+static bool fail_not_labels(const char *path, cmg_error *error) {
+    const char *dot = strrchr(path, '.');
+    size_t stem = dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path);
+    char *beside = cmg_format(error, "%.*s.cmg.h5", (int)stem, path);
+    if (beside)
+        cmg_fail(error, "%s is not a label file; give %s", path,
+                 cmg_path_exists(beside) ? beside : "the NAME.cmg.h5 that labelling it writes");
+    free(beside);
+    return false;
+}
+
 static bool load(cmg_label_file *file, bool is_draft, cmg_error *error) {
     cmg_label_handles *handles = file->handles;
     handles->file = cmg_h5_open(file->path, error);
     if (handles->file < 0)
         return false;
     if (!cmg_h5_is_label_file(handles->file))
-        return cmg_fail(error,
-                        "%s is not a label file; give the NAME.cmg.h5 that labelling it writes",
-                        file->path);
+        return fail_not_labels(file->path, error);
     handles->layout = cmg_find_layout(handles->file);
     if (!is_draft && (cmg_is_draft_name(file->path) ||
                       (handles->layout.has_tables && !handles->layout.finished)))

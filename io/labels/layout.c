@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include "io/files.h"
+#include "io/labels/read.h"
+#include "io/store/hdf5/h5_write.h"
 
 enum { PIECE_BYTES = 1 << 20 };
 
@@ -35,9 +37,44 @@ static bool seal_is_half_written(hid_t file) {
     return read && seal.words[1] == 0;
 }
 
+/* Neither is ever empty. There are two, so that damage to one address does not pass for a copy. */
+static const struct {
+    const char *dataset, *attribute;
+} LANDMARKS[] = {{"internal/seal", "seal_address"}, {"episode_offset", "episode_offset_address"}};
+
+enum { LANDMARK_COUNT = sizeof LANDMARKS / sizeof *LANDMARKS };
+
+static int64_t address_of(hid_t file, int landmark) {
+    return extent_of(file, &(cmg_label_array){.path = LANDMARKS[landmark].dataset}).offset;
+}
+
+bool cmg_put_landmarks(hid_t file) {
+    hid_t group = H5Gopen2(file, "internal", H5P_DEFAULT);
+    bool ok = group >= 0;
+    for (int i = 0; ok && i < LANDMARK_COUNT; i++)
+        ok = cmg_h5_put_attribute(group, LANDMARKS[i].attribute, H5T_NATIVE_INT64,
+                                  &(int64_t){address_of(file, i)});
+    cmg_h5_close(group);
+    return ok;
+}
+
+static bool landmarks_have_moved(hid_t file) {
+    hid_t group = H5Gopen2(file, "internal", H5P_DEFAULT);
+    bool moved = group >= 0;
+    for (int i = 0; moved && i < LANDMARK_COUNT; i++) {
+        int64_t address;
+        moved =
+            cmg_h5_number_attribute(group, LANDMARKS[i].attribute, H5T_NATIVE_INT64, &address) &&
+            address != address_of(file, i);
+    }
+    cmg_h5_close(group);
+    return moved;
+}
+
 cmg_layout cmg_find_layout(hid_t file) {
     cmg_layout layout = {.has_tables = cmg_h5_exists(file, CMG_SEAL.path)};
     layout.finished = layout.has_tables && !seal_is_half_written(file);
+    layout.repacked = layout.finished && landmarks_have_moved(file);
     for (int tensor = 0; tensor < CMG_TENSOR_COUNT; tensor++)
         layout.bulk[tensor] = extent_of(file, &CMG_TENSORS[tensor]);
     layout.bulk[CMG_BULK_RECORDS] = extent_of(file, &CMG_BLOCK_RECORDS);
@@ -104,12 +141,28 @@ bool cmg_seal_of(int fd, const char *path, const cmg_layout *layout, cmg_digest 
     return visit_pieces(fd, path, layout, hash_piece, seal, error);
 }
 
+static bool check_repacked(const char *path, cmg_error *error) {
+    hid_t file = cmg_h5_open(path, error);
+    if (file < 0)
+        return false;
+    cmg_label_header header = {0};
+    cmg_label_tables tables = {0};
+    bool ok = cmg_read_header(file, &header, &tables, error) &&
+              cmg_check_attributes_checksum(file, &header, error);
+    cmg_label_tables_free(&tables);
+    cmg_label_header_free(&header);
+    cmg_h5_close(file);
+    return ok || cmg_fail_system(error, "%s: %s", path, error->message);
+}
+
 bool cmg_check_label_seal(const char *path, cmg_error *error) {
     cmg_layout layout;
     if (!cmg_read_layout(path, &layout, error))
         return false;
     if (layout.has_tables && !layout.finished)
         return cmg_fail_system(error, "%s is unfinished; run its command again to finish it", path);
+    if (layout.repacked)
+        return check_repacked(path, error);
     int fd = cmg_open_for_reading(path, error);
     if (fd < 0)
         return false;

@@ -17,13 +17,18 @@ typedef struct {
     cmg_extent bulk[CMG_BULK_COUNT];
     bool has_tables;
     bool finished; /* the seal's second word is the last thing written, and is 0 until then */
+    bool repacked; /* a tool such as h5repack has copied its objects, which voids the seal */
 } cmg_layout;
+
+/* Notes where the seal and one other dataset lie, by which a repacked copy is told. */
+bool cmg_put_landmarks(hid_t file);
 
 cmg_layout cmg_find_layout(hid_t file);
 bool cmg_read_layout(const char *path, cmg_layout *layout, cmg_error *error);
 
 /* Compares every byte outside the bulk with the checksum in internal/seal: tables, attributes and
- * HDF5's own metadata. It parses little, so it can come before opening. */
+ * HDF5's own metadata. It parses little, so it can come before opening. Of a repacked
+ * copy, whose metadata is new, it checks the attributes and the tables that opening loads. */
 bool cmg_check_label_seal(const char *path, cmg_error *error);
 
 /* The checksum of every byte outside the bulk. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/dataset/episode_scene.h"
 #include "io/files.h"
 #include "io/scene/load.h"
 
@@ -72,6 +73,7 @@ static bool recall(const cmg_label_file *file, int64_t episode, cmg_origin *orig
         .quaternion = (cmg_quaternion_order)header->quaternion_option,
         .mesh_dirs = (const char *const *)origin->mesh_dirs.items,
         .mesh_dir_count = (int)origin->mesh_dirs.count,
+        .found_dirs = &header->found_dirs,
         .robot = origin->robot,
         .rate = header->rate_option,
         .skip_missing = header->skip_missing_option,
@@ -118,7 +120,9 @@ cmg_scene *cmg_origin_scene(const cmg_label_file *file, int64_t episode, cmg_err
                                  directory,
                                  origin.input.mesh_dirs,
                                  origin.input.mesh_dir_count,
+                                 origin.input.found_dirs,
                                  origin.robot,
+                                 .option_names = cmg_flag_names(&origin.input),
                                  .skip_missing = true,
                                  .breadth_first = true,
                                  .has_mocap = true};

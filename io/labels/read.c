@@ -69,16 +69,23 @@ static bool read_array(hid_t file, const cmg_label_array *array, cmg_sizes *size
     return ok;
 }
 
-bool cmg_check_array_checksum(hid_t file, const cmg_label_header *header,
-                              const cmg_label_array *array, uint64_t actual, cmg_error *error) {
-    if (header->format_version == 1)
-        return true;
+static bool has_checksum(hid_t file, const char *name, uint64_t actual) {
     uint64_t stored;
     hid_t group = H5Gopen2(file, CMG_CHECKSUM_GROUP, H5P_DEFAULT);
-    bool ok = cmg_h5_number_attribute(group, array->path, H5T_NATIVE_UINT64, &stored);
+    bool ok = cmg_h5_number_attribute(group, name, H5T_NATIVE_UINT64, &stored);
     cmg_h5_close(group);
-    return (ok && stored == actual) ||
+    return ok && stored == actual;
+}
+
+bool cmg_check_array_checksum(hid_t file, const cmg_label_header *header,
+                              const cmg_label_array *array, uint64_t actual, cmg_error *error) {
+    return header->format_version == 1 || has_checksum(file, array->path, actual) ||
            fail_damaged(array->path, "does not match its checksum", error);
+}
+
+bool cmg_check_attributes_checksum(hid_t file, const cmg_label_header *header, cmg_error *error) {
+    return has_checksum(file, CMG_ATTRIBUTES_CHECKSUM, cmg_attributes_checksum(header)) ||
+           fail_damaged("the attributes", "do not match their checksum", error);
 }
 
 static bool read_arrays(hid_t file, const cmg_label_array *arrays, const cmg_label_header *header,

@@ -17,4 +17,6 @@ bool cmg_read_record_layout(hid_t file, const cmg_label_header *header,
 bool cmg_check_array_checksum(hid_t file, const cmg_label_header *header,
                               const cmg_label_array *array, uint64_t actual, cmg_error *error);
 
+bool cmg_check_attributes_checksum(hid_t file, const cmg_label_header *header, cmg_error *error);
+
 #endif

@@ -72,6 +72,7 @@ const cmg_label_array CMG_HEADER_ARRAYS[] = {
     {"internal/episode_stamp", CMG_INT64, MATRIX(EPISODE, SIDE), HEADER(episode_stamp)},
     {"internal/block_offset", CMG_INT64, VECTOR(BLOCK_EDGE), HEADER(block_offset), IF(FORMAT_2)},
     {"internal/mesh_dir", CMG_STRING, VECTOR(MESH_DIR), HEADER(mesh_dirs)},
+    {"internal/found_dir", CMG_STRING, VECTOR(FOUND_DIR), HEADER(found_dirs), IF(FORMAT_2)},
     {"internal/pair_glob", CMG_STRING, VECTOR(GLOB), HEADER(pair_globs)},
     {"internal/no_pair_glob", CMG_STRING, VECTOR(NO_GLOB), HEADER(no_pair_globs), IF(FORMAT_2)},
     {0},
@@ -136,6 +137,21 @@ const cmg_attribute CMG_ATTRIBUTES[] = {
     {0},
 };
 
+uint64_t cmg_attributes_checksum(const cmg_label_header *header) {
+    cmg_digest digest = {0};
+    for (const cmg_attribute *attribute = CMG_ATTRIBUTES; attribute->name; attribute++) {
+        const void *field = (const char *)header + attribute->field;
+        if (attribute->element == CMG_STRING)
+            cmg_digest_add_text(&digest, *(char *const *)field);
+        else
+            cmg_digest_add(&digest, field, cmg_element_bytes(attribute->element));
+    }
+    cmg_digest_add(&digest, &header->sparse, sizeof header->sparse);
+    for (size_t i = 0; i < header->skipped.count; i++)
+        cmg_digest_add_text(&digest, header->skipped.items[i]);
+    return digest.words[0];
+}
+
 const char *cmg_axis_name(cmg_axis axis) {
     static const char *const names[CMG_AXIS_COUNT] = {"row",
                                                       "template",
@@ -180,6 +196,7 @@ cmg_sizes cmg_header_sizes(const cmg_label_header *header) {
         [AXIS(RECORD)] = tensors,
         [AXIS(POSE)] = sizeof(cmg_pose) / sizeof(double),
         [AXIS(MESH_DIR)] = header->mesh_dirs.count,
+        [AXIS(FOUND_DIR)] = header->found_dirs.count,
         [AXIS(GLOB)] = header->pair_globs.count,
         [AXIS(NO_GLOB)] = header->no_pair_globs.count,
     }};

@@ -33,6 +33,7 @@ typedef enum {
     CMG_AXIS_EXAMPLE,
     CMG_AXIS_POSE,
     CMG_AXIS_MESH_DIR,
+    CMG_AXIS_FOUND_DIR,
     CMG_AXIS_GLOB,
     CMG_AXIS_NO_GLOB,
     CMG_AXIS_COUNT
@@ -161,5 +162,10 @@ typedef struct {
 
 /* The last has no name. */
 extern const cmg_attribute CMG_ATTRIBUTES[];
+
+/* Of their values, the storage and `skipped`. It is kept with the tables' checksums, under this
+ * name, for copies to which the seal no longer applies. */
+uint64_t cmg_attributes_checksum(const cmg_label_header *header);
+#define CMG_ATTRIBUTES_CHECKSUM "attributes"
 
 #endif

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/formation.h"
-#include "io/labels/schema.h"
+#include "io/labels/layout.h"
 #include "io/store/hdf5/h5_write.h"
 
 /* Functions here return false on any failure; `error` stays unset when the failure is HDF5's. */
@@ -51,9 +51,9 @@ static bool name_axes(const writer *out, const cmg_label_array *array) {
     return ok;
 }
 
-static bool put_checksum(const writer *out, const cmg_label_array *array, uint64_t checksum) {
+static bool put_checksum(const writer *out, const char *name, uint64_t checksum) {
     hid_t group = H5Gopen2(out->file, CMG_CHECKSUM_GROUP, H5P_DEFAULT);
-    bool ok = cmg_h5_put_attribute(group, array->path, H5T_NATIVE_UINT64, &checksum);
+    bool ok = cmg_h5_put_attribute(group, name, H5T_NATIVE_UINT64, &checksum);
     cmg_h5_close(group);
     return ok;
 }
@@ -77,7 +77,7 @@ static bool put_arrays(const writer *out, const cmg_label_array *arrays, const v
         size_t count = cmg_label_array_shape(array, &out->sizes, shape);
         const void *values = cmg_label_array_values(array, owner);
         ok = put_array(out, array, values) &&
-             put_checksum(out, array, cmg_values_checksum(array->element, values, count));
+             put_checksum(out, array->path, cmg_values_checksum(array->element, values, count));
     }
     return ok;
 }
@@ -164,7 +164,8 @@ static bool put_attributes(const writer *out) {
         cmg_h5_put_text_attribute(out->file, "storage", out->header->sparse ? "sparse" : "dense");
     for (const cmg_attribute *attribute = CMG_ATTRIBUTES; ok && attribute->name; attribute++)
         ok = put_attribute(out, attribute);
-    return ok && put_skipped(out);
+    return ok && put_skipped(out) &&
+           put_checksum(out, CMG_ATTRIBUTES_CHECKSUM, cmg_attributes_checksum(out->header));
 }
 
 static bool put_scene_texts(writer *out, cmg_scene_texts scenes) {
@@ -235,7 +236,7 @@ static bool put_formations(writer *out, cmg_final_formations formations) {
         cmg_error ignored;
         ok = !cmg_label_array_present(&arrays[i], out->header) ||
              (cmg_stored_checksum(out->file, &arrays[i], &out->sizes, &checksum, &ignored) &&
-              put_checksum(out, &arrays[i], checksum));
+              put_checksum(out, arrays[i].path, checksum));
     }
     return ok;
 }
@@ -298,6 +299,7 @@ bool cmg_write_tables(const char *path, const cmg_label_header *header,
     out.sizes = cmg_file_sizes(header, tables);
     bool ok = out.file >= 0 && (!header->sparse || put_arrays(&out, CMG_NAME_ARRAYS, header)) &&
               put_formations(&out, formations) && put_arrays(&out, CMG_TABLE_ARRAYS, tables) &&
-              lay_out(&out, &CMG_SEAL) && lay_out_tensors(&out, true);
+              lay_out(&out, &CMG_SEAL) && cmg_put_landmarks(out.file) &&
+              lay_out_tensors(&out, true);
     return end(&out, ok, path, error);
 }

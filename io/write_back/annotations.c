@@ -62,13 +62,7 @@ static bool check_place(const cmg_rewrite *rewrite, hid_t file, const char *pare
 static hid_t create_list(hid_t group, const char *path, hid_t type, hsize_t length) {
     if (H5Lexists(group, path, H5P_DEFAULT) > 0 && H5Ldelete(group, path, H5P_DEFAULT) < 0)
         return H5I_INVALID_HID;
-    hid_t space = H5Screate_simple(1, &length, NULL), linking = H5Pcreate(H5P_LINK_CREATE);
-    hid_t dataset = H5Pset_create_intermediate_group(linking, 1) >= 0
-                        ? H5Dcreate2(group, path, type, space, linking, H5P_DEFAULT, H5P_DEFAULT)
-                        : H5I_INVALID_HID;
-    cmg_h5_close(linking);
-    cmg_h5_close(space);
-    return dataset;
+    return cmg_h5_create(group, path, type, 1, &length);
 }
 
 static bool check_signals(const cmg_rewrite *rewrite, hid_t file, cmg_error *error) {

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "io/store/hdf5/h5_write.h"
+
 enum { PIECE_BYTES = 1 << 22 };
 
 hid_t cmg_create_like(hid_t group, const cmg_label_array *array, const cmg_label_header *header,
@@ -11,10 +13,7 @@ hid_t cmg_create_like(hid_t group, const cmg_label_array *array, const cmg_label
     cmg_label_array_shape(array, &sizes, shape);
     shape[0] = (hsize_t)length;
     hid_t type = cmg_element_type(array->element);
-    hid_t space = H5Screate_simple(array->rank, shape, NULL);
-    hid_t dataset =
-        H5Dcreate2(group, array->path, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
-    cmg_h5_close(space);
+    hid_t dataset = cmg_h5_create(group, array->path, type, array->rank, shape);
     cmg_h5_close(type);
     return dataset;
 }

@@ -65,10 +65,12 @@ static bool decide(cmg_job *job, cmg_error *error) {
         cmg_warn("%s is on a file system without locks; see that no second run writes it",
                  job->output);
     if (cmg_path_exists(job->output) && !job->force)
-        return cmg_fail(error,
-                        "%s exists, and was not made from these inputs and settings as they are "
-                        "now; replace it with --force, or choose another output with -o",
-                        job->output);
+        return cmg_fail(
+            error, "%s exists, and %s; replace it with --force, or choose another output with -o",
+            job->output,
+            cmg_is_of_other_build(job->output, job->header)
+                ? "was made by another version or build of cmg-batch"
+                : "was not made from these inputs and settings as they are now");
     return find_or_make_draft(job, error);
 }
 

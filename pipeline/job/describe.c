@@ -208,6 +208,28 @@ static bool add_options(const cmg_input *input, const char *directory, cmg_label
     return ok;
 }
 
+static bool is_mesh_dir(const cmg_input *input, const char *folder) {
+    for (int i = 0; i < input->mesh_dir_count; i++)
+        if (strcmp(input->mesh_dirs[i], folder) == 0)
+            return true;
+    return false;
+}
+
+/* Later commands may run without the environment that named these. They belong to the machine, and
+ * stay where they are when a dataset moves. */
+static bool add_found_dirs(const cmg_input *input, const cmg_strings *folders,
+                           cmg_label_header *header, cmg_error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < folders->count; i++) {
+        if (is_mesh_dir(input, folders->items[i]))
+            continue;
+        char *path = realpath(folders->items[i], NULL);
+        ok = !path || cmg_strings_add(&header->found_dirs, error, "%s", path);
+        free(path);
+    }
+    return ok;
+}
+
 /* An HDF5 attribute has room for about 4,000 strings. */
 bool cmg_list_skipped(cmg_label_header *header, const char *line, cmg_error *error) {
     enum { MOST = 3000 };
@@ -239,8 +261,12 @@ static cmg_digest fingerprint_of(const cmg_arguments *arguments, const cmg_datas
     return digest;
 }
 
+bool cmg_stores_touches(const cmg_arguments *arguments, const cmg_dataset *dataset) {
+    return arguments->touches || (dataset->has_model && !arguments->no_touches);
+}
+
 static void choose_tensors(const cmg_arguments *arguments, const cmg_dataset *dataset, bool *has) {
-    bool touches = arguments->touches || (dataset->has_model && !arguments->no_touches);
+    bool touches = cmg_stores_touches(arguments, dataset);
     for (cmg_tensor tensor = 0; tensor < CMG_TENSOR_COUNT; tensor++) {
         cmg_list list = cmg_list_of(tensor);
         has[tensor] =
@@ -283,7 +309,8 @@ bool cmg_describe_labels(const cmg_arguments *arguments, const cmg_dataset *data
               copy_text(CMG_VERSION, &header->version, error) &&
               (dataset->sparse || add_catalog(catalog, header, error)) &&
               add_episodes(dataset, directory, header, error) && cmg_plan_blocks(header, error) &&
-              add_options(&arguments->input, directory, header, error);
+              add_options(&arguments->input, directory, header, error) &&
+              add_found_dirs(&arguments->input, &dataset->folders, header, error);
     for (size_t i = 0; ok && i < dataset->skipped.count; i++)
         ok = cmg_list_skipped(header, dataset->skipped.items[i], error);
     free(directory);

@@ -18,4 +18,6 @@ bool cmg_list_skipped(cmg_label_header *header, const char *line, cmg_error *err
 /* The directory that a label file's paths start from, for the caller to free. */
 char *cmg_output_directory(const char *output, cmg_error *error);
 
+bool cmg_stores_touches(const cmg_arguments *arguments, const cmg_dataset *dataset);
+
 #endif

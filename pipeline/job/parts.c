@@ -120,6 +120,7 @@ static bool start_header(cmg_parts *parts, const char *directory, const char *co
     free(header->block_offset);
     header->block_offset = NULL;
     cmg_strings_free(&header->skipped);
+    cmg_strings_free(&header->found_dirs);
     if (header->sparse)
         cmg_label_arrays_free(CMG_NAME_ARRAYS, header);
     header->skip_missing_option |= header->format_version == 1;
@@ -148,6 +149,9 @@ static bool add_episodes(cmg_parts *parts, const cmg_label_file *file, const cha
     bool ok = true;
     for (size_t i = 0; ok && i < part->skipped.count; i++)
         ok = cmg_list_skipped(whole, part->skipped.items[i], error);
+    for (size_t i = 0; ok && i < part->found_dirs.count; i++)
+        ok = cmg_strings_find(&whole->found_dirs, part->found_dirs.items[i]) >= 0 ||
+             cmg_strings_add(&whole->found_dirs, error, "%s", part->found_dirs.items[i]);
     for (size_t i = 0; ok && i < part->episode_name.count; i++) {
         /* An episode that spans parts is listed by each, and ends where the last of them says. */
         size_t episode = (size_t)part->first_episode + i;

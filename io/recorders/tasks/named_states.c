@@ -12,8 +12,8 @@ bool cmg_list_within(cmg_place episode, const char *name, cmg_members *members, 
     return ok;
 }
 
-#define IN_PACKAGE "ManiSkill keeps it in its Python package, in mani_skill/assets/robots."
-#define DOWNLOADED "ManiSkill downloads it to ~/.maniskill/data/robots."
+#define IN_PACKAGE "ManiSkill keeps the robot in its Python package, in mani_skill/assets/robots."
+#define DOWNLOADED "ManiSkill downloads the robot to ~/.maniskill/data/robots."
 
 /* An articulation is named by its agent's uid. A second of one kind gets "-agent-1" added. */
 static cmg_known_robot know_maniskill_robot(const cmg_recording *recording, const char *name) {
@@ -57,7 +57,7 @@ static cmg_known_robot know_isaac_lab_robot(const cmg_recording *recording, cons
     if (recording->task && strstr(recording->task, "-Franka") && strcmp(name, "robot") == 0)
         return (cmg_known_robot){
             "isaaclab/controllers/config/data/lula_franka_gen.urdf",
-            "Isaac Lab's checkout has it under source/isaaclab. Its meshes are in the folder "
+            "Isaac Lab's checkout has the URDF under source/isaaclab. Its meshes are in the folder "
             "franka_description of franka_ros."};
     return (cmg_known_robot){.note = "Isaac Lab's robots are USD, so give the URDF that this one "
                                      "was converted from."};

@@ -1,15 +1,13 @@
 #include "io/scene/assembly/find_file.h"
 
 #include <ctype.h>
-#include <glob.h>
-#include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 
 #include "io/files.h"
+#include "io/scene/assembly/python_folders.h"
 #include "io/text_file.h"
 
 const char *cmg_file_name(const char *path) {
@@ -98,35 +96,31 @@ static bool look_in_mesh_path(cmg_found_file *found, cmg_error *error) {
     return ok;
 }
 
-static cmg_strings site_packages;
-
-/* A virtual environment that is active hides the conda environment that it was made in. */
-static void list_site_packages(void) {
-    const char *prefix = getenv("VIRTUAL_ENV");
-    prefix = prefix && *prefix ? prefix : getenv("CONDA_PREFIX");
-    cmg_error ignored;
-    cmg_bytes pattern = {0};
-    bool ok = prefix && *prefix;
-    for (; ok && *prefix; prefix++)
-        ok = cmg_bytes_print(&pattern, &ignored, "%s%c", strchr("*?[\\", *prefix) ? "\\" : "",
-                             *prefix);
-    glob_t matches = {0};
-    if (ok && cmg_bytes_print(&pattern, &ignored, "/lib/python*/site-packages"))
-        glob(pattern.data, 0, NULL, &matches);
-    /* Conda links python3.1 to python3.12, and so on; the true name sorts last. */
-    for (size_t i = matches.gl_pathc; i-- > 0;)
-        cmg_strings_add(&site_packages, &ignored, "%s", matches.gl_pathv[i]);
-    globfree(&matches);
-    cmg_bytes_free(&pattern);
+static bool look_in_list(const cmg_strings *roots, cmg_found_file *found, cmg_error *error) {
+    return !roots || look_by_tail((const char *const *)roots->items, roots->count, found, error);
 }
 
 static bool look_in_python(cmg_found_file *found, cmg_error *error) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (found->path)
+    return found->path || look_in_list(cmg_python_folders(), found, error);
+}
+
+/* ManiSkill downloads to ~/.maniskill, unless MS_ASSET_DIR names a folder in its place. */
+static bool look_in_downloads(cmg_found_file *found, cmg_error *error) {
+    static const char FOLDER[] = ".maniskill/";
+    const char *tail = found->path ? NULL : strstr(found->stored, FOLDER);
+    const char *own = getenv("MS_ASSET_DIR"), *home = getenv("HOME");
+    if (!tail || !(own || home))
         return true;
-    pthread_once(&once, list_site_packages);
-    return look_by_tail((const char *const *)site_packages.items, site_packages.count, found,
-                        error);
+    tail += strlen(FOLDER);
+    char *root = own ? cmg_format(error, "%s", own) : cmg_format(error, "%s/.maniskill", home);
+    bool ok = root && look_at(root, tail, found, error);
+    if (found->path) {
+        found->tail = strlen(tail);
+        found->root = root;
+    } else {
+        free(root);
+    }
+    return ok;
 }
 
 /* As it is written first, since ".." after a link leads elsewhere than it seems to. */
@@ -152,7 +146,8 @@ bool cmg_find_file(const cmg_scene_request *request, const cmg_wanted_file *want
     *found = (cmg_found_file){.stored = join_stored(folder, wanted->name, error)};
     return found->stored && look_where_stored(wanted, found, error) &&
            look_by_tail(request->mesh_dirs, (size_t)request->mesh_dir_count, found, error) &&
-           look_in_mesh_path(found, error) && look_in_python(found, error);
+           look_in_list(request->found_dirs, found, error) && look_in_mesh_path(found, error) &&
+           look_in_python(found, error) && look_in_downloads(found, error);
 }
 
 void cmg_found_file_free(cmg_found_file *found) {
@@ -167,14 +162,38 @@ bool cmg_note_found(cmg_assembly *assembly, const cmg_found_file *found, cmg_err
            (!found->root || cmg_survey_add_folder(assembly->survey, found->root, error));
 }
 
+/* Which folder holds the file, as far as the path in this line tells. */
+static char *name_folder(const char *line, cmg_error *error) {
+    static const char *const known[][2] = {
+        {"robosuite/models/assets/", "the folder robosuite/models/assets"},
+        {"robocasa/models/assets/", "the folder robocasa/models/assets"},
+        {"libero/assets/", "LIBERO's folder libero/libero/assets"},
+        {"chiliocosm/assets/", "LIBERO's folder libero/libero/assets"}};
+    const char *package = strstr(line, "package://");
+    if (package) {
+        package += strlen("package://");
+        return cmg_format(error, "the folder of the package %.*s", (int)strcspn(package, "/ "),
+                          package);
+    }
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (strstr(line, known[i][0]))
+            return cmg_format(error, "%s", known[i][1]);
+    return cmg_format(error, "the folder of the model's assets");
+}
+
 bool cmg_note_missing_file(cmg_assembly *assembly, const char *line, cmg_error *error) {
-    char remedy[256];
-    snprintf(
-        remedy, sizeof remedy,
-        "give the simulator's folder of assets with %.80s or in CMG_MESH_PATH, or activate the "
-        "Python environment that has it",
-        assembly->request->option_names.mesh_dir);
-    return cmg_survey_add_missing(assembly->survey, CMG_MISSING_FILE, line, remedy, error);
+    const cmg_option_names *names = &assembly->request->option_names;
+    char *folder = name_folder(line, error);
+    char *remedy =
+        folder ? cmg_format(error,
+                            "give %.200s with %s%s, or activate the Python environment that has it",
+                            folder, names->mesh_dir, names->none ? "" : " or in CMG_MESH_PATH")
+               : NULL;
+    bool ok =
+        remedy && cmg_survey_add_missing(assembly->survey, CMG_MISSING_FILE, line, remedy, error);
+    free(remedy);
+    free(folder);
+    return ok;
 }
 
 bool cmg_note_missing_mesh(cmg_assembly *assembly, const char *body, const char *shape,

@@ -19,8 +19,9 @@ typedef struct {
 } cmg_found_file;
 
 /* Looks where the text says. Then it tries each tail of that path, the longest first, under the
- * mesh directories, then under the folders in CMG_MESH_PATH, and then in the active Python
- * environment. Not to find it is no error. Free the result on failure too. */
+ * mesh directories, then where an earlier run found files, then under the folders in CMG_MESH_PATH,
+ * and then in the active Python environment. ManiSkill's downloads come last. Not to find it is no
+ * error. Free the result on failure too. */
 bool cmg_find_file(const cmg_scene_request *request, const cmg_wanted_file *wanted,
                    cmg_found_file *found, cmg_error *error);
 void cmg_found_file_free(cmg_found_file *found);

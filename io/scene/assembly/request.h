@@ -2,6 +2,7 @@
 #ifndef CMG_IO_SCENE_REQUEST_H
 #define CMG_IO_SCENE_REQUEST_H
 
+#include "core/text.h"
 #include "io/scene/assembly/source.h"
 
 /* Numbers that the episode gives, such as a size: those of its `dataset`, or else of its
@@ -12,6 +13,7 @@ typedef bool cmg_episode_values(void *context, const char *dataset, const char *
 /* How the caller's user spells each way out, such as "--mesh-dir", for the messages. */
 typedef struct {
     const char *mesh_dir, *robot, *skip_missing;
+    bool none; /* the command takes no such options, so only the environment can help */
 } cmg_option_names;
 
 /* All but the first three may be left zero. */
@@ -21,6 +23,7 @@ typedef struct {
     const char *directory; /* that the text's relative paths start from */
     const char *const *mesh_dirs;
     int mesh_dir_count;
+    const cmg_strings *found_dirs; /* where an earlier run found files, or NULL */
     const char *robot; /* a file that stands in for the model of the scene's only robot */
     bool skip_missing;
     cmg_option_names option_names;

@@ -69,7 +69,8 @@ cmg_option_names cmg_spell_options(const cmg_option_names *names) {
     return (cmg_option_names){names->mesh_dir ? names->mesh_dir : "a mesh directory",
                               names->robot ? names->robot : "the robot's file",
                               names->skip_missing ? names->skip_missing
-                                                  : "the option to skip what is missing"};
+                                                  : "the option to skip what is missing",
+                              names->none};
 }
 
 /* As many of the lines with this remedy as fit in `room`, and at least one. */
@@ -93,6 +94,9 @@ bool cmg_check_whole(const cmg_scene_survey *survey, const cmg_option_names *nam
                      cmg_error *error) {
     if (survey->missing_count == 0)
         return true;
+    if (names->none)
+        return cmg_fail(error, "%.300s%s; %s", survey->missing->line,
+                        survey->missing_count > 1 ? ", and more" : "", survey->missing->remedy);
     cmg_strings remedies = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < survey->missing_count && remedies.count < MOST_REMEDIES; i++)
@@ -102,7 +106,7 @@ bool cmg_check_whole(const cmg_scene_survey *survey, const cmg_option_names *nam
     for (size_t i = 0; ok && i < remedies.count; i++)
         ok = list_group(survey, remedies.items[i], LISTED_BYTES / remedies.count, &text, error);
     if (ok)
-        cmg_fail(error, "%zu %s of the scene cannot be labelled (%s labels the rest):%s",
+        cmg_fail(error, "%zu %s of the input cannot be labelled (%s labels the rest):%s",
                  survey->missing_count, survey->missing_count == 1 ? "part" : "parts",
                  cmg_spell_options(names).skip_missing, text.data);
     cmg_bytes_free(&text);

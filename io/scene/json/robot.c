@@ -119,6 +119,10 @@ static bool find_model(const json_t *object, cmg_assembly *assembly, cmg_found_f
     cmg_wanted_file wanted = {.name = name, .directory = request->directory};
     if (!cmg_find_file(request, &wanted, file, error))
         return false;
+    if (!file->path && request->option_names.none)
+        return cmg_fail(
+            error, "the robot's model %.400s is not found; give a folder above it in CMG_MESH_PATH",
+            name);
     return file->path ||
            cmg_fail(error,
                     "the robot's model %.400s is not found; give that file with %s, or a folder "
@@ -156,6 +160,23 @@ static bool add_model(cmg_assembly *assembly, const robot_entry *robot, cmg_erro
     return cmg_mjcf_add(assembly, &robot->entry, error);
 }
 
+/* A robot's note may say where its meshes are to be had. */
+static bool add_note(const json_t *object, cmg_scene_survey *survey, size_t first_missing,
+                     cmg_error *error) {
+    const char *note = json_string_value(json_object_get(object, "note"));
+    for (size_t i = first_missing; note && i < survey->missing_count; i++) {
+        cmg_missing *missing = &survey->missing[i];
+        if (missing->kind != CMG_MISSING_FILE)
+            continue;
+        char *remedy = cmg_format(error, "%s. %.300s", missing->remedy, note);
+        if (!remedy)
+            return false;
+        free(missing->remedy);
+        missing->remedy = remedy;
+    }
+    return true;
+}
+
 bool cmg_read_robot(const json_t *object, cmg_assembly *assembly, cmg_error *error) {
     static const char *const keys[] = {"model", "joints", "joint_names", "base", "prefix",
                                        "place", "check",  "note",        NULL};
@@ -166,6 +187,7 @@ bool cmg_read_robot(const json_t *object, cmg_assembly *assembly, cmg_error *err
     robot.entry.base = cmg_json_get(object, "base") ? &robot.base : NULL;
     cmg_loaded_scene *loaded = assembly->loaded;
     int first_binding = loaded->binding_count;
+    size_t first_missing = assembly->survey->missing_count;
     bool checked = true;
     bool ok = cmg_json_check_keys(object, keys, error) &&
               cmg_json_string(object, "prefix", &robot.entry.prefix, error) &&
@@ -174,7 +196,8 @@ bool cmg_read_robot(const json_t *object, cmg_assembly *assembly, cmg_error *err
               read_joint_names(object, &robot, error) &&
               (!robot.entry.base || read_placement(object, "base", &robot.base, error)) &&
               (!place || read_placements(place, &robot, error) || cmg_fail_at(error, "place")) &&
-              read_model(object, assembly, &robot, error) && add_model(assembly, &robot, error);
+              read_model(object, assembly, &robot, error) && add_model(assembly, &robot, error) &&
+              add_note(object, assembly->survey, first_missing, error);
     for (int i = first_binding; i < loaded->binding_count; i++)
         loaded->bindings[i].unchecked = !checked;
     free_robot(&robot);

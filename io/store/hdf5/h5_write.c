@@ -33,15 +33,32 @@ bool cmg_h5_put_text_attribute(hid_t object, const char *name, const char *text)
     return ok;
 }
 
+static bool is_empty(int rank, const hsize_t *shape) {
+    for (int i = 0; i < rank; i++)
+        if (shape[i] == 0)
+            return true;
+    return false;
+}
+
+/* To compress a contiguous dataset, h5repack takes its shape for a chunk's, and fails on a length
+ * of 0. So an empty one is chunked already, for which HDF5 wants that axis to be unlimited. */
 static hid_t create(hid_t group, const char *name, hid_t type, int rank, const hsize_t *shape,
                     bool early) {
-    hid_t space = H5Screate_simple(rank, shape, NULL);
-    hid_t properties = H5Pcreate(H5P_DATASET_CREATE);
-    bool ok = H5Pset_obj_track_times(properties, false) >= 0 &&
+    hsize_t most[H5S_MAX_RANK], chunk[H5S_MAX_RANK];
+    for (int i = 0; i < rank; i++) {
+        most[i] = shape[i] ? shape[i] : H5S_UNLIMITED;
+        chunk[i] = 1;
+    }
+    hid_t space = H5Screate_simple(rank, shape, most);
+    hid_t properties = H5Pcreate(H5P_DATASET_CREATE), linking = H5Pcreate(H5P_LINK_CREATE);
+    bool ok = H5Pset_create_intermediate_group(linking, 1) >= 0 &&
+              H5Pset_obj_track_times(properties, false) >= 0 &&
+              (!is_empty(rank, shape) || H5Pset_chunk(properties, rank, chunk) >= 0) &&
               (!early || (H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY) >= 0 &&
                           H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER) >= 0));
-    hid_t dataset = ok ? H5Dcreate2(group, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT)
+    hid_t dataset = ok ? H5Dcreate2(group, name, type, space, linking, properties, H5P_DEFAULT)
                        : H5I_INVALID_HID;
+    cmg_h5_close(linking);
     cmg_h5_close(properties);
     cmg_h5_close(space);
     return dataset;
@@ -49,13 +66,6 @@ static hid_t create(hid_t group, const char *name, hid_t type, int rank, const h
 
 hid_t cmg_h5_create(hid_t group, const char *name, hid_t type, int rank, const hsize_t *shape) {
     return create(group, name, type, rank, shape, false);
-}
-
-static bool is_empty(int rank, const hsize_t *shape) {
-    for (int i = 0; i < rank; i++)
-        if (shape[i] == 0)
-            return true;
-    return false;
 }
 
 bool cmg_h5_put(hid_t group, const char *name, hid_t type, int rank, const hsize_t *shape,

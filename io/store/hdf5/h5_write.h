@@ -11,14 +11,15 @@ hid_t cmg_h5_string_type(void);
 bool cmg_h5_put_attribute(hid_t object, const char *name, hid_t type, const void *value);
 bool cmg_h5_put_text_attribute(hid_t object, const char *name, const char *text);
 
-/* A contiguous dataset that takes no space until it is written, for the caller to close. */
+/* A dataset that takes no space until it is written, for the caller to close. Here and below, it is
+ * contiguous unless it is empty, and the groups on its way are made. */
 hid_t cmg_h5_create(hid_t group, const char *name, hid_t type, int rank, const hsize_t *shape);
 
-/* A whole contiguous dataset. */
+/* A whole dataset. */
 bool cmg_h5_put(hid_t group, const char *name, hid_t type, int rank, const hsize_t *shape,
                 const void *values);
 
-/* A contiguous dataset that is allocated at once and never filled, so that its bytes can be written
+/* A dataset that is allocated at once and never filled, so that its bytes can be written
  * at `*offset` without HDF5. */
 bool cmg_h5_lay_out(hid_t group, const char *name, hid_t type, int rank, const hsize_t *shape,
                     int64_t *offset);

@@ -2,6 +2,7 @@
 #include "io/analysis/exports.h"
 #include "io/files.h"
 #include "io/report/report.h"
+#include "io/verify/matching.h"
 #include "pipeline/commands/analyze/options.h"
 #include "pipeline/commands/analyze/tables.h"
 #include "pipeline/commands/analyze/targets.h"
@@ -56,6 +57,20 @@ static bool run_analyses(const cmg_arguments *arguments, const cmg_label_file *f
     return true;
 }
 
+/* The page says why a picture is missing, but whoever writes it may never open it. */
+static void note_unusable_input(const cmg_label_file *file) {
+    cmg_origin origin;
+    cmg_error cause;
+    if (file->header.episode_name.count == 0)
+        return;
+    bool opened = cmg_open_matching_origin(file, 0, &origin, &cause);
+    if (!opened ||
+        (origin.changed && !cmg_fail(&cause, "%s has changed since it was labelled", origin.path)))
+        cmg_note("pictures will be missing or incomplete: %s", cause.message);
+    if (opened)
+        cmg_origin_close(&origin);
+}
+
 static bool analyze_file(const cmg_arguments *arguments, const cmg_label_file *file, analyses *both,
                          cmg_error *error) {
     const cmg_target targets[] = {
@@ -76,6 +91,8 @@ static bool analyze_file(const cmg_arguments *arguments, const cmg_label_file *f
     if (!cmg_check_targets(targets, count, file, arguments->force, error) ||
         !run_analyses(arguments, file, is_report || prints_tables, both, error))
         return false;
+    if (is_report)
+        note_unusable_input(file);
     const cmg_analysis *exported = both->differ ? &both->for_script : &both->first;
     for (int i = 0; i < count; i++) {
         bool is_page = targets[i].write == cmg_write_report;

@@ -71,20 +71,29 @@ static void add_sample(cmg_table *facts, const cmg_recomputed *sample) {
                  cmg_counted(sample->episodes, "episode").text,
                  sample->rounded_rows ? "the same within rounding, as from another build"
                                       : "identical");
-    if (sample->missed_episodes > 0)
-        cmg_fact(facts, "not recomputed", "%s: %s",
-                 cmg_counted(sample->missed_episodes, "sampled episode").text,
-                 sample->miss.message);
+    if (sample->missed_episodes == 0)
+        return;
+    cmg_error miss = sample->miss;
+    char *lines = miss.message;
+    cmg_fact(facts, "not recomputed", "%s: %s",
+             cmg_counted(sample->missed_episodes, "sampled episode").text, strsep(&lines, "\n"));
+    while (lines)
+        cmg_fact(facts, "", "%s", strsep(&lines, "\n"));
 }
 
 static bool print_result(const cmg_label_file *file, const cmg_recomputed *sample,
                          cmg_error *error) {
     const cmg_label_header *header = &file->header;
+    cmg_layout layout;
+    if (!cmg_read_layout(file->path, &layout, error))
+        return false;
     cmg_write_printable(stdout, file->path);
     printf(" is sound\n");
     cmg_table facts = {.alignment = "ll", .indent = 2};
-    cmg_fact(&facts, "checksums", "%s, and the tables, attributes and metadata",
-             cmg_counted(cmg_block_count(header), "block").text);
+    cmg_fact(&facts, "checksums", "%s, and the tables%s",
+             cmg_counted(cmg_block_count(header), "block").text,
+             layout.repacked ? " and attributes; not the metadata, as the file was repacked"
+                             : ", attributes and metadata");
     bool has_gaps = header->has[CMG_GAP] || header->has[CMG_NEAR_GAP];
     cmg_fact(&facts, "agreement", "%s%s, status, formation%s%s%s and the tables, in %s",
              has_gaps ? "gap, " : "", header->sparse ? "near pairs" : "band",
