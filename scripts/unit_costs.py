@@ -73,6 +73,7 @@ def rows(folder: Path, count: int) -> Costs:
 
 def episodes(folder: Path, count: int) -> Costs:
     with h5py.File(folder / "data.h5", "w") as file:
+        file.attrs["scene"] = "step"
         for index in range(count):
             file[f"data/demo_{index}/qpos"] = RESTING_ROW
     return common_costs(folder / "data.h5")
@@ -82,6 +83,7 @@ def shards(folder: Path, count: int) -> Costs:
     (folder / "data").mkdir()
     for index in range(count):
         with h5py.File(folder / "data" / f"{index}.h5", "w") as file:
+            file.attrs["scene"] = "step"
             file["qpos"] = RESTING_ROW
     return common_costs(folder / "data")
 

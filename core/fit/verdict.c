@@ -121,7 +121,7 @@ static int best_witness(const judge *work, const cmg_pose *poses) {
 }
 
 /* The typical gaps of a pair in the rows that the other way mends. */
-static void mended_gaps(const judge *work, int pair, cmg_word *as_read, cmg_word *mended) {
+static void mended_gaps(const judge *work, int pair, float *as_read, float *mended) {
     const cmg_trial *sample = work->sample;
     float *before = work->values, *after = work->values + sample->rows;
     size_t count = 0;
@@ -131,8 +131,8 @@ static void mended_gaps(const judge *work, int pair, cmg_word *as_read, cmg_word
             after[count++] = work->gap[at];
         }
     }
-    *as_read = cmg_gap_text(cmg_median(before, count));
-    *mended = cmg_gap_text(cmg_median(after, count));
+    *as_read = cmg_median(before, count);
+    *mended = cmg_median(after, count);
 }
 
 static bool same_rotation(const cmg_pose *a, const cmg_pose *b) {
@@ -177,10 +177,11 @@ static bool finds_order(judge *work, const cmg_pose *poses, cmg_misfit misfit) {
         for (size_t at = (size_t)a; at < sample->rows * sample->bodies; at += sample->bodies)
             is_turned |= !same_rotation(&poses[at], &sample->poses[at]);
         work->verdict->body = is_turned ? a : catalog->pairs[pair].b;
-        cmg_word as_read, mended;
+        float as_read, mended;
         mended_gaps(work, pair, &as_read, &mended);
         return FIND(work, misfit, "with it %s rests at %s, and as read at %s",
-                    cmg_pair_name(catalog, pair), mended.text, as_read.text);
+                    cmg_pair_name(catalog, pair), cmg_gap_text(mended).text,
+                    cmg_gap_text(as_read).text);
     }
     int body = work->verdict->body = fixed_witness(sample, poses);
     return body >= 0 &&
@@ -205,12 +206,15 @@ static void try_units(judge *work) {
         int pair = best_witness(work, work->poses);
         if (pair < 0)
             continue;
-        cmg_word as_read, mended;
+        float as_read, mended;
         mended_gaps(work, pair, &as_read, &mended);
+        /* Shrinking brings any small body near the ground, which is no sign that it rests there. */
+        if (fabsf(mended) > 0.05 * units[unit].metres * fabsf(as_read))
+            continue;
         work->verdict->unit = units[unit].name;
         work->written &=
             cmg_bytes_print(&work->verdict->unit_evidence, work->error, "%s rests at %s",
-                            cmg_pair_name(sample->catalog, pair), mended.text);
+                            cmg_pair_name(sample->catalog, pair), cmg_gap_text(mended).text);
         return;
     }
 }

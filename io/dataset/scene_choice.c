@@ -6,6 +6,7 @@
 #include "io/dataset/episode_filter.h"
 #include "io/dataset/shards.h"
 #include "io/files.h"
+#include "io/recorders/no_scene.h"
 #include "io/recorders/recognise.h"
 #include "io/scene/load.h"
 #include "io/store/walk.h"
@@ -93,6 +94,8 @@ typedef struct {
     cmg_recording_stack recordings;
     bool has_fault;
     cmg_error fault; /* the first broken link, which may be why no scene is found */
+    cmg_no_scene why;
+    const char *explained; /* the shard that `why` is about */
 } search;
 
 static bool try_group(void *context, const cmg_group *group, cmg_walk_step *step,
@@ -104,6 +107,7 @@ static bool try_group(void *context, const cmg_group *group, cmg_walk_step *step
         if (group->members.items[i].object.kind == CMG_OBJECT_BROKEN)
             state->has_fault =
                 !cmg_fail_link(group->place, group->members.items[i].name, &state->fault);
+    cmg_explain_no_scene(recording, group->place, &state->why);
     if (group->on_the_way || !recorder->has_scene ||
         (recorder->has_one_scene && !cmg_is_selected(state->input, group->place.path)) ||
         !recorder->has_scene(recording, group->place))
@@ -145,6 +149,8 @@ bool cmg_choose_scene(const cmg_input *input, const cmg_strings *paths, cmg_scen
         bool ok = cmg_shard_open(paths->items[i], &store, error) &&
                   (!store || try_shard(&state, store, error));
         first = first || !store ? first : paths->items[i];
+        if (!state.explained && *state.why.cause)
+            state.explained = paths->items[i];
         cmg_store_close(store);
         if (!ok)
             return false;
@@ -158,9 +164,5 @@ bool cmg_choose_scene(const cmg_input *input, const cmg_strings *paths, cmg_scen
         return false;
     }
     choice->absent = true;
-    return cmg_fail(
-        error,
-        "%s holds no scene; give one with --scene FILE (JSON or MJCF) or --scene step, or "
-        "start one with: cmg-batch inspect INPUT --write-scene scene.json",
-        first);
+    return cmg_fail_no_scene(state.explained ? state.explained : first, &state.why, error);
 }

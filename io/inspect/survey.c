@@ -133,6 +133,7 @@ static bool look_for_scene(surveyor *work, const cmg_group *group, cmg_error *er
         return true;
     for (size_t i = 0; i < group->members.count; i++)
         work->survey->has_scene |= group->members.items[i].object.kind == CMG_OBJECT_BROKEN;
+    cmg_explain_no_scene(&work->recording, group->place, &work->survey->no_scene);
     if (!recorder->has_scene || !recorder->has_scene(&work->recording, group->place))
         return true;
     work->survey->has_scene = true;

@@ -4,7 +4,7 @@
 
 #include "io/dataset/shards.h"
 #include "io/inspect/pose_data.h"
-#include "io/recorders/recorder.h"
+#include "io/recorders/no_scene.h"
 
 typedef struct {
     char *path; /* from the episode's group */
@@ -24,6 +24,7 @@ typedef struct {
     const char *first_file;       /* that holds it, or else the first that is no label file */
     /* A file holds a scene, or its recorder gives one, or a broken link may hide one. */
     bool has_scene;
+    cmg_no_scene no_scene;
     cmg_finding *findings;
     size_t finding_count, finding_capacity;
     cmg_strings others; /* the other datasets of numbers, with their shapes */

@@ -24,6 +24,7 @@ set_target_properties(cmg_core PROPERTIES EXPORT_NAME cmg)
 install(TARGETS cmg_core EXPORT cmg INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES core/cmg.h TYPE INCLUDE)
 install(EXPORT cmg NAMESPACE cmg:: FILE cmg-targets.cmake DESTINATION ${cmake_package_dir})
+# Programs that were written for an older version still compile.
 write_basic_package_version_file(${package_files}/cmg-config-version.cmake
                                  COMPATIBILITY AnyNewerVersion)
 install(FILES scripts/package/cmg-config.cmake ${package_files}/cmg-config-version.cmake
@@ -46,7 +47,7 @@ install(FILES scripts/package/completion.bash RENAME cmg-batch
 install(DIRECTORY scripts/slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/cmg-batch
         FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ
                          WORLD_EXECUTE)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC PATTERN "*.1" EXCLUDE)
 
 set(CPACK_GENERATOR DEB)

@@ -114,7 +114,8 @@ def test_a_robot_s_missing_mesh_names_its_package_and_where_that_is(tmp_path):
     assert "the package franka_description with --mesh-dir" in message and "franka_ros" in message
 
 
-@pytest.mark.parametrize("variable, folder", [("HOME", "home/.maniskill"), ("MS_ASSET_DIR", "home")])
+@pytest.mark.parametrize("variable, folder",
+                         [("HOME", "home/.maniskill"), ("MS_ASSET_DIR", "home")])
 def test_a_robot_that_maniskill_has_downloaded(tmp_path, variable, folder):
     actors = {"cube": still(ROWS, 0.3, 0, 0.02)}
     source = write_maniskill(tmp_path / "m.h5", "PickCube-v1", {0: actors}, "xarm6_robotiq")

@@ -7,6 +7,7 @@
 #include "io/labels/label_file.h"
 #include "pipeline/commands/check/fit.h"
 #include "pipeline/commands/inspect/describe.h"
+#include "pipeline/job/describe.h"
 #include "pipeline/terminal/messages.h"
 
 static bool describe_columns(const cmg_pose_data *data, int64_t width, cmg_bytes *text,
@@ -122,7 +123,10 @@ static double label_bytes(const cmg_arguments *arguments, const cmg_dataset *dat
 static void add_label_size(cmg_table *facts, const cmg_arguments *arguments,
                            const cmg_dataset *dataset) {
     cmg_word lean = cmg_size_text(label_bytes(arguments, dataset, false));
-    const char *extra = arguments->candidates ? "the tables and 8 B a candidate" : "the tables";
+    char extra[80];
+    snprintf(extra, sizeof extra, "the tables%s%s",
+             arguments->candidates ? " and 8 B a candidate" : "",
+             cmg_stores_touches(arguments, dataset) ? " and 45 B a touch" : "");
     if (arguments->no_gap)
         cmg_fact(facts, "labels", "%s, plus %s", lean.text, extra);
     else
@@ -139,6 +143,8 @@ static bool print_facts(const cmg_arguments *arguments, const cmg_dataset *datas
     cmg_add_episode_facts(&facts, dataset->episode_offset, dataset->episode_count,
                           dataset->episodes[0].name,
                           dataset->episodes[dataset->episode_count - 1].name);
+    if (!dataset->has_time)
+        cmg_fact(&facts, "rate", "%g rows a second, %s", dataset->rate, dataset->rate_reason);
     if (dataset->order_reason)
         cmg_fact(&facts, "quaternions", "%s", dataset->order_reason);
     cmg_fact(&facts, "scene", "%s", dataset->scene_origin);

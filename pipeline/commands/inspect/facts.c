@@ -26,7 +26,10 @@ void cmg_add_episode_facts(cmg_table *facts, const int64_t *offsets, int64_t cou
 
 void cmg_add_band_facts(cmg_table *facts, double epsilon_on, double epsilon_pen, double max_gap) {
     cmg_fact(facts, "epsilon_on", "%g m", epsilon_on);
-    cmg_fact(facts, "epsilon_pen", "%g m", epsilon_pen);
+    if (isinf(epsilon_pen))
+        cmg_fact(facts, "epsilon_pen", "no limit");
+    else
+        cmg_fact(facts, "epsilon_pen", "%g m", epsilon_pen);
     if (isfinite(max_gap))
         cmg_fact(facts, "max_gap", "%g m", max_gap);
 }

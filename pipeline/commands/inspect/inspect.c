@@ -25,6 +25,11 @@ static bool describe_unlabellable(const cmg_arguments *arguments, cmg_survey *su
         return false;
     }
     printf("\nThere is no scene, and labelling needs one for the bodies' shapes and sizes.\n");
+    if (*survey->no_scene.cause) {
+        printf("The file stores none, and ");
+        cmg_write_printable(stdout, survey->no_scene.cause);
+        printf(survey->no_scene.needs_model ? ". Give its MJCF file with --scene.\n" : ".\n");
+    }
     if (survey->finding_count == 0)
         return true;
     if (has_step_qpos(survey)) {

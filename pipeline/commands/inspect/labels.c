@@ -76,6 +76,8 @@ static bool print_facts(const cmg_label_file *file, const summary *sums, cmg_err
                  header->part_count, cmg_count_text(header->first_row).text,
                  cmg_count_text(header->total_rows).text);
     add_inputs(&facts, header);
+    if (!header->has[CMG_TIME] && header->has[CMG_TOUCH_PAIR])
+        cmg_fact(&facts, "rate", "%g rows a second", header->rate);
     cmg_fact(&facts, "invalid rows", "%s",
              cmg_count_text(header->row_count - sums->valid_rows).text);
     cmg_fact(&facts, "storage", "%s",

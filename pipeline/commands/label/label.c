@@ -10,6 +10,7 @@
 #include "pipeline/job/from_dataset.h"
 #include "pipeline/mpi/signals.h"
 #include "pipeline/terminal/messages.h"
+#include "pipeline/terminal/table.h"
 
 static void announce(const cmg_job *job, const cmg_dataset *dataset) {
     for (size_t i = 0; i < dataset->notices.count; i++)
@@ -31,8 +32,9 @@ static bool describe_choices(const cmg_job *job, const cmg_dataset *dataset, cmg
     const cmg_catalog *catalog = dataset->catalog;
     const cmg_strings *folders = &dataset->folders;
     bool ok = cmg_bytes_print(text, error, "Scene: %s", dataset->scene_origin) &&
-              (dataset->sparse || cmg_bytes_print(text, error, ", with %s templates",
-                                                  cmg_count_text(catalog->template_count).text)) &&
+              (dataset->sparse ||
+               cmg_bytes_print(text, error, ", with %s",
+                               cmg_counted(catalog->template_count, "template").text)) &&
               cmg_bytes_print(text, error, ", on %s", cmg_isa_name(catalog->isa));
     for (size_t i = 0; ok && i < folders->count && i <= FOLDERS_SHOWN; i++)
         ok = cmg_bytes_print(text, error, "%s%s", i ? ", " : "\nMeshes and models: found under ",

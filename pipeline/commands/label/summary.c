@@ -62,15 +62,22 @@ static bool print_commonest(const cmg_label_file *file, cmg_error *error) {
     return ok;
 }
 
-/* A model's formations are long and much alike, so its touches are the better start. */
+/* A model's formations are long and much alike, so they are only counted. */
+static bool print_counts(const cmg_label_file *file, cmg_error *error) {
+    bool has_touches = file->header.has[CMG_TOUCH_PAIR];
+    if (has_touches)
+        printf("Touches: %s\n", cmg_count_text(file->tables.entries[CMG_LIST_TOUCHES]).text);
+    if (!has_touches || !file->header.has_model)
+        return print_commonest(file, error);
+    printf("Formations: %s; cmg-batch events and analyze tell more\n",
+           cmg_count_text(file->tables.formation_count).text);
+    return true;
+}
+
 static void print_contents(const char *path) {
     cmg_error error;
     cmg_label_file *file = cmg_label_file_open(path, &error);
-    if (file && file->header.has_model && file->header.has[CMG_TOUCH_PAIR])
-        printf("Touches: %s, in %s; cmg-batch events and analyze tell more\n",
-               cmg_count_text(file->tables.entries[CMG_LIST_TOUCHES]).text,
-               cmg_counted(file->tables.formation_count, "formation").text);
-    else if (!file || !print_commonest(file, &error))
+    if (!file || !print_counts(file, &error))
         cmg_warn("the labels are written, but reading them back failed: %s", error.message);
     cmg_label_file_close(file);
 }
