@@ -36,7 +36,9 @@ static bool describe_unlabellable(const cmg_arguments *arguments, cmg_survey *su
         printf("If these are the coordinates of the built-in scene step, say so:\n");
         return cmg_suggest_inspect(input, "--scene", "step", error);
     }
-    printf("Give one with --scene, or write one to fill in:\n");
+    printf(survey->no_scene.needs_model
+               ? "For only the bodies whose poses are listed above, write a scene to fill in:\n"
+               : "Give one with --scene, or write one to fill in:\n");
     return cmg_suggest_inspect(input, "--write-scene", "scene.json", error);
 }
 
