@@ -1,6 +1,7 @@
 """What scripts/test-install.sh has installed under CMG_PREFIX, used as its users would."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -112,6 +113,13 @@ def test_python_finds_the_package_and_it_finds_its_library():
 @pytest.mark.skipif(PREFIX != Path("/usr"), reason="only the Debian package has dependencies")
 def test_the_package_depends_on_what_is_loaded_late():
     assert "libassimp" in run("dpkg-query", "--show", "--showformat=${Depends}", "cmg-batch")
+
+
+def test_the_readme_s_links_lead_to_installed_files():
+    readme, = PREFIX.glob("share/doc/cmg-batch/README.md")
+    targets = re.findall(r"\]\(([^):#]+)[)#]", readme.read_text())
+    assert "CHANGELOG.md" in targets
+    assert [target for target in targets if not (readme.parent / target).exists()] == []
 
 
 def test_man_page_completion_and_slurm_scripts():
