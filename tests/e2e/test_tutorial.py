@@ -32,13 +32,14 @@ RUN_ELSEWHERE = {
     "cmake -B build &&": "scripts/test-install.sh",
     "cmake --install": "scripts/test-install.sh",
     "(cd build && cpack)": "scripts/test-install.sh",
-    "sudo apt-get install": "tests/system/test_wheel.py",
-    "pip install": "tests/system/test_wheel.py",
+    "sudo apt-get install": "scripts/test-python.sh",
+    "pip install": "scripts/test-python.sh",
+    "export PKG_CONFIG_PATH=~/cmg-libraries": "tests/system/test_conda_libraries.py",
+    "cmake -B build -DCMG_TESTS=OFF": "tests/system/test_conda_libraries.py",
     "scripts/benchmark.sh": "scripts/benchmark.sh",
 }
-# No test runs these: they need a cluster's modules, or repeat a whole build.
-RUN_BY_HAND = ("module load", "micromamba create", "export PKG_CONFIG_PATH=~/cmg-libraries",
-               "cmake -B build -DCMG_TESTS=OFF", "cmake --preset", "tests/fuzz/run.sh")
+# No test runs these: they need a cluster, or repeat a whole download or build.
+RUN_BY_HAND = ("module load", "micromamba create", "cmake --preset", "tests/fuzz/run.sh")
 
 PIECE = re.compile(
     r"(?:`(?P<name>[\w.]+)`:\n\n)?^```(?P<kind>\w*)\n(?P<fenced>(?s:.*?))^```$"
