@@ -51,10 +51,8 @@ bool cmg_event_totals_add(cmg_event_totals *totals, const cmg_story *story, cmg_
     for (size_t i = 0; i < story->span_count; i++) {
         const cmg_span *span = &story->spans[i];
         cmg_object_totals *sum = &totals->of[span->object];
-        if (span->start == 0) {
-            sum->episodes++;
+        if (span->start == 0)
             sum->kinds_seen = 0;
-        }
         if (span->hand >= 0) {
             sum->held_rows += span->stop - span->start;
             sum->held_seconds += span->seconds;

@@ -11,7 +11,6 @@ typedef struct {
 } cmg_placings;
 
 typedef struct {
-    int64_t episodes;                       /* in which it has a span */
     int64_t events[CMG_EVENT_KINDS];        /* in all */
     int64_t episodes_with[CMG_EVENT_KINDS]; /* at least one such event */
     int64_t held_rows;

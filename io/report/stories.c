@@ -63,9 +63,8 @@ static json_t *json_object_sum(cmg_page *page, const task *sum, int32_t object) 
     for (size_t i = 0; i < totals->set_on_count; i++)
         cmg_json_push(&supports, json_pack("[oI]", json_member(cast, totals->set_on[i].support),
                                            (json_int_t)totals->set_on[i].count));
-    return json_pack("{so sI sI so so}", "name", json_member(cast, object), "episodes",
-                     (json_int_t)totals->episodes, "heldRows", (json_int_t)totals->held_rows,
-                     "events", events, "setOn", supports);
+    return json_pack("{so sI so so}", "name", json_member(cast, object), "heldRows",
+                     (json_int_t)totals->held_rows, "events", events, "setOn", supports);
 }
 
 static bool has_events(const cmg_object_totals *totals) {

@@ -5,7 +5,9 @@ import csv
 from selenium.webdriver import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
+from event_files import OPEN, SHUT, between, gantry, grip
 from harness import cmg
+from mjcf_files import model, write_recording
 
 
 def events_in(labels, folder):
@@ -50,6 +52,22 @@ def test_the_summary_counts_the_events_and_leads_to_a_drop(page, pick, tmp_path)
     assert page.text("#story-title") == f"Story of {drops[0]['episode']}"
     assert page.text("#caption").startswith(f"Row {drops[0]['row']}: ")
     assert page.value(drops[0]["object"]).endswith("falling")
+
+
+def test_each_file_is_a_task_and_an_untouched_drawer_counts_as_not_grasped(page, tmp_path):
+    drawer = ('<body name="drawer" pos="0 0 .03"><joint type="slide" axis="1 0 0"/>'
+              '<geom type="box" size=".02 .02 .02"/></body>')
+    (tmp_path / "tasks").mkdir()
+    for name, opening in (("pull", SHUT), ("wait", OPEN)):
+        qpos = between(*(grip(0, 0, width) + [0] for width in (OPEN, opening, opening)))
+        episode = (model(gantry("claw") + drawer), qpos, 6)
+        write_recording(tmp_path / "tasks" / f"{name}.hdf5", [episode])
+    cmg(tmp_path / "tasks", "-o", tmp_path / "all.cmg.h5")
+    page.open(tmp_path / "all.cmg.h5")
+    assert page.texts("#tasks .task")[1:] == ["pull.hdf5 (1 episode)", "wait.hdf5 (1 episode)"]
+    assert page.texts("#tasks td:nth-child(2)") == ["1 of 2", "1 of 1"]
+    assert page.text("#story-title") == "Story of pull.hdf5:/data/demo_1"
+    assert page.texts("#story .id") == ["not held", "held by claw"]
 
 
 def test_the_slider_plays_through_the_key_rows(page, pick):

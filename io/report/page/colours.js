@@ -25,13 +25,14 @@ function spreadColour(index, lightest, chroma) {
 
 // Numbers the bodies that touch something in some picture: either the fixed ones or the others.
 function rankTouching(fixed) {
-  const names = report.pictures.flatMap(({ bodies, contacts = [] }) =>
-    contacts
-      .flatMap((contact) => contact.bodies.map((body) => bodies[body]))
-      .filter((body) => body.fixed === fixed)
-      .map(({ name }) => name),
-  );
-  return new Map([...new Set(names)].sort().map((name, rank) => [name, rank]));
+  const names = report.pictures
+    .flatMap(({ bodies, contacts = [] }) =>
+      contacts.flatMap((contact) => contact.bodies.map((index) => ({ ...bodies[index], index }))),
+    )
+    .filter((body) => body.fixed === fixed)
+    .sort((a, b) => a.index - b.index)
+    .map(({ name }) => name);
+  return new Map([...new Set(names)].map((name, rank) => [name, rank]));
 }
 
 function touchingRanks() {

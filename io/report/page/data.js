@@ -77,6 +77,12 @@ function linkTimelines(data) {
   }
 }
 
+// Where there are several inputs, a title is FILE:NAME.
+function sharedFolder(titles) {
+  const files = titles.map((title) => title.slice(0, Math.max(title.indexOf(":/"), 0)));
+  return commonStart(files).replace(/[^/]*$/, "");
+}
+
 function loadReport() {
   const data = JSON.parse(byId("data").textContent);
   data.summary.pen = data.summary.pen === null ? Infinity : data.summary.pen;
@@ -92,6 +98,7 @@ function loadReport() {
   unpackPictures(data.pictures);
   data.transitionsFrom = groupBy(data.transitions, ({ from }) => from);
   linkTimelines(data);
+  data.folder = sharedFolder(data.timelines.map(({ title }) => title));
   return data;
 }
 
@@ -99,6 +106,10 @@ const report = loadReport();
 
 function colourOf(id) {
   return report.formationById.has(id) ? report.formationById.get(id).colour : OTHER_COLOUR;
+}
+
+function withoutFolder(title) {
+  return title.startsWith(report.folder) ? title.slice(report.folder.length) : title;
 }
 
 function hasStories() {

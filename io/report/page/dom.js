@@ -95,6 +95,13 @@ function percent(share) {
   return share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
 }
 
+function commonStart(texts) {
+  return texts.reduce((start, text) => {
+    const differs = range(start.length).findIndex((index) => start[index] !== text[index]);
+    return differs < 0 ? start : start.slice(0, differs);
+  }, texts[0] || "");
+}
+
 function clamp(value, low, high) {
   return Math.min(Math.max(value, low), high);
 }

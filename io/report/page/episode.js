@@ -62,7 +62,7 @@ function drawEpisode() {
   }
   const { curves } = timeline;
   const plots = curves ? plottedPairs(curves).map((pair) => gapTrack(pair, timeline)) : [];
-  put("episode-title", `Episode ${timeline.title}`);
+  put("episode-title", `Episode ${withoutFolder(timeline.title)}`);
   put(
     "episode",
     html("p", { id: "selection" }, selectionNote(timeline, row)),

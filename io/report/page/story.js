@@ -142,7 +142,7 @@ function eventLine([object, events]) {
 function drawStory() {
   if (!hasStories() || !state.timeline) return;
   const { story, title } = state.timeline;
-  put("story-title", `Story of ${title}`);
+  put("story-title", `Story of ${withoutFolder(title)}`);
   if (!story) {
     put("story", hint("This episode's story is not in the report; --episodes brings it."));
     return;
@@ -162,7 +162,7 @@ function drawStory() {
 }
 
 // Each count links to the first such event.
-function objectSum({ name, episodes, heldRows, events, setOn }) {
+function objectSum({ name, heldRows, events, setOn }, episodes) {
   const sumOf = (kind) => events.find(({ event }) => event === kind);
   const cell = (sum) => (sum ? placeLink(sum.first, whole(sum.count)) : "0");
   const grasps = sumOf("grasp");
@@ -177,9 +177,10 @@ function objectSum({ name, episodes, heldRows, events, setOn }) {
 
 function taskRows({ name, episodes, objects }, columns) {
   const wide = (kind, text) => html("tr", {}, html("td", { class: kind, colspan: columns }, text));
+  const title = `${withoutFolder(name)} (${counted(episodes, "episode")})`;
   return [
-    report.tasks.length > 1 && wide("task", `${name} (${counted(episodes, "episode")})`),
-    ...objects.map((object) => tableRow("td", objectSum(object))),
+    report.tasks.length > 1 && wide("task", title),
+    ...objects.map((object) => tableRow("td", objectSum(object, episodes))),
     objects.length === 0 && wide("hint", "Nothing is grasped or pushed."),
   ];
 }

@@ -6,11 +6,7 @@ let timelinePage = 0;
 // Long names lose the start that all share, up to a word's end. The rest wraps and is never cut.
 function sharedStart(titles) {
   if (titles.length < 2 || titles.every((title) => title.length <= 24)) return "";
-  const shared = titles.reduce((start, title) => {
-    const differs = range(start.length).findIndex((index) => start[index] !== title[index]);
-    return differs < 0 ? start : start.slice(0, differs);
-  });
-  return shared.replace(/[^/:_]*$/, "");
+  return commonStart(titles).replace(/[^/:_]*$/, "");
 }
 
 function timelineStrip(timeline, longest) {
