@@ -16,6 +16,9 @@ CHROMIUM_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--disable-software-rasterizer",
+    "--disable-smooth-scrolling",
+    "--disable-features=BackForwardCache,RenderDocument,SpareRendererForSitePerProcess",
     "--host-resolver-rules=MAP * ~NOTFOUND",
 ]
 
@@ -34,6 +37,10 @@ FIREFOX_PREFERENCES = {
     "extensions.update.enabled": False,
     "media.gmp-manager.updateEnabled": False,
     "toolkit.telemetry.enabled": False,
+    "browser.sessionhistory.max_total_viewers": 0,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "general.smoothScroll": False,
+    "ui.prefersReducedMotion": 1,
 }
 
 

@@ -30,12 +30,12 @@ def page(browser):
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
     source = tmp_path_factory.mktemp("demo") / "demo.h5"
-    cmg("demo", source, "--rows", 22000)
+    cmg("demo", source, "--rows", 12000)
     return labelled(source, "--contacts")
 
 
 @pytest.fixture(scope="session")
 def pick(tmp_path_factory):
     source = tmp_path_factory.mktemp("pick") / "pick.h5"
-    cmg("demo", source, "--task", "pick", "--rows", 3000)
+    cmg("demo", source, "--task", "pick", "--rows", 1600)
     return labelled(source)

@@ -48,7 +48,9 @@ class Page:
         self.visit(path.as_uri())
 
     def visit(self, address):
-        self.browser.get("about:blank")
+        """Loads the page afresh, which another fragment alone would not."""
+        if self.browser.current_url.split("#")[0] == address.split("#")[0]:
+            self.browser.get("about:blank")
         self.browser.get(address)
 
     def errors(self):

@@ -71,19 +71,23 @@ function fillFace(layer, camera, corners, index) {
   }
 }
 
+function paintedFace(solid, normal, colour) {
+  return { solid, normal, colour, creaseColour: times(colour, 0.5) };
+}
+
 // For each pixel, the nearest face of the solids: an index into `faces`, where 0 stands for none.
 function rasterize(solids, camera) {
   const pixels = camera.width * camera.height;
   const layer = {
     nearness: new Float32Array(pixels).fill(-Infinity),
     face: new Int32Array(pixels),
-    faces: [{ solid: null, colour: BACKGROUND }],
+    faces: [paintedFace(null, null, BACKGROUND)],
   };
   for (const solid of solids) {
     for (const { points, normal } of facesInView(solid, camera)) {
       if (dot(normal, camera.toward) <= 0) continue;
       const brightness = 0.74 + 0.32 * Math.max(dot(normal, camera.light), 0);
-      layer.faces.push({ solid, normal, colour: times(solid.colour, brightness) });
+      layer.faces.push(paintedFace(solid, normal, times(solid.colour, brightness)));
       fillFace(layer, camera, points.map(camera.project), layer.faces.length - 1);
     }
   }
@@ -98,9 +102,9 @@ function isCrease(layer, pixel, other) {
 }
 
 function colourAt(layer, pixel, width) {
-  const { colour } = layer.faces[layer.face[pixel]];
-  const beside = (pixel + 1) % width > 0 && isCrease(layer, pixel, pixel + 1);
-  return beside || isCrease(layer, pixel, pixel + width) ? times(colour, 0.5) : colour;
+  const { colour, creaseColour } = layer.faces[layer.face[pixel]];
+  const beside = isCrease(layer, pixel, pixel + 1) && (pixel + 1) % width > 0;
+  return beside || isCrease(layer, pixel, pixel + width) ? creaseColour : colour;
 }
 
 // Fixed things that lie wholly behind the middle of the picture, or below it.

@@ -1,6 +1,6 @@
 // The large picture, which the reader turns, pans and zooms.
 
-const viewer = { picture: null, focus: null, view: null, timer: null };
+const viewer = { picture: null, focus: null, touch: null, size: null, view: null, timer: null };
 
 // A picked formation has the picture of its card. A row has the nearest key row of its segment.
 function chosenPicture() {
@@ -21,6 +21,11 @@ function focusOf(picture) {
   const touch = chosenTouch(picture);
   if (touch) return touch.focus;
   return keyFrames().includes(picture) ? storyFocus(state.timeline) : stageOf(picture).focus;
+}
+
+function pictureSize() {
+  const { clientWidth, clientHeight } = byId("picture");
+  return `${clientWidth} ${clientHeight}`;
 }
 
 function viewerCamera() {
@@ -150,9 +155,11 @@ function drawViewer() {
   const sameScene = viewer.picture && viewer.picture.bodies === picture.bodies;
   if (!sameScene) viewer.view = { ...defaultView(picture) };
   if (focus !== viewer.focus) Object.assign(viewer.view, { zoom: 1, shift: [0, 0, 0] });
-  Object.assign(viewer, { picture, focus });
+  const shown = { picture, focus, touch: chosenTouch(picture), size: pictureSize() };
+  const isSame = Object.keys(shown).every((key) => shown[key] === viewer[key]);
+  Object.assign(viewer, shown);
   const { touches } = stageOf(picture);
   put("legend", pictureLegend(picture));
   put("touches", touches.length > 0 && "Frame a touch: ", touches.map(touchButton));
-  paintViewer();
+  if (!isSame) paintViewer();
 }
