@@ -86,8 +86,9 @@ static void face_hull(const view *side, cmg_outline *outline) {
             (cmg_point){dot(side->across[0], facet->axes[k]), dot(side->across[1], facet->axes[k])};
     bool mirrored = axes[0].x * axes[1].y < axes[0].y * axes[1].x;
     int count = outline->count = facet->outline.count;
-    for (int i = 0; i < count; i++) {
-        cmg_point own = facet->outline.corners[mirrored ? count - 1 - i : i];
+    const cmg_point *corners = facet->outline.corners + (mirrored ? count - 1 : 0);
+    for (ptrdiff_t i = 0, step = mirrored ? -1 : 1; i < count; i++) {
+        cmg_point own = corners[i * step];
         outline->corners[i] = (cmg_point){origin.x + axes[0].x * own.x + axes[1].x * own.y,
                                           origin.y + axes[0].y * own.x + axes[1].y * own.y};
     }

@@ -113,7 +113,7 @@ static inline cmg_place place_of(const cmg_pose *pose) {
          vec((x * z + w * y) * scale, (y * z - w * x) * scale, 1 - (x * x + y * y) * scale)}};
 }
 
-/* A's pose in B's frame, in a valid row. */
+/* A's pose in B's frame, in a valid row. The quaternion is not normalised. */
 static inline cmg_pose relative_pose(const row_work *work, const body_pair *bodies, size_t row,
                                      cmg_place *world) {
     cmg_pose a = recorded_pose(work, bodies->a, row), b = recorded_pose(work, bodies->b, row);
@@ -123,9 +123,7 @@ static inline cmg_pose relative_pose(const row_work *work, const body_pair *bodi
     double w = a.quaternion[0] * b.quaternion[0] + dot(of_a, of_b);
     vec3 v =
         plus(minus(times(of_a, b.quaternion[0]), times(of_b, a.quaternion[0])), cross(of_a, of_b));
-    double scale = 1 / sqrt(w * w + dot(v, v));
-    return (cmg_pose){{at.at[0], at.at[1], at.at[2]},
-                      {w * scale, v.at[0] * scale, v.at[1] * scale, v.at[2] * scale}};
+    return (cmg_pose){{at.at[0], at.at[1], at.at[2]}, {w, v.at[0], v.at[1], v.at[2]}};
 }
 
 static void place_bodies(const row_work *work, body_pair *bodies) {

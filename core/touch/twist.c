@@ -1,15 +1,22 @@
 #include "core/touch/twist.h"
 
-/* atan(t) / t for t from 0 to 1, by arithmetic alone: the last bit of libm's varies. */
-static double arctangent_ratio(double t) {
-    double ratio = 1;
-    while (t > 0.05) {
-        double halving = 1 / (1 + sqrt(1 + t * t));
-        t *= halving;
-        ratio *= 2 * halving;
+/* Below this, the first terms of a series give a tangent's angle to the last bit. */
+#define SMALL_TANGENT 0.05
+
+/* atan(t) / t, from the square of a small t. The last bit of libm's varies. */
+static double arctangent_ratio(double s) {
+    return 1 - s * (1.0 / 3 - s * (1.0 / 5 - s * (1.0 / 7 - s * (1.0 / 9 - s * (1.0 / 11)))));
+}
+
+/* Half the angle of a turn over its sine. The cosine and the squared sine may be of any scale. */
+static double angle_per_sine(double cosine, double squared_sine) {
+    double halvings = 1;
+    while (squared_sine > SMALL_TANGENT * SMALL_TANGENT * cosine * cosine) {
+        cosine += sqrt(cosine * cosine + squared_sine);
+        halvings *= 2;
     }
-    double s = t * t;
-    return ratio * (1 - s * (1.0 / 3 - s * (1.0 / 5 - s * (1.0 / 7 - s * (1.0 / 9 - s / 11)))));
+    double inverse = 1 / cosine;
+    return halvings * inverse * arctangent_ratio(squared_sine * inverse * inverse);
 }
 
 cmg_twist cmg_twist_between(const cmg_pose *from, const cmg_pose *to, double seconds) {
@@ -20,7 +27,7 @@ cmg_twist cmg_twist_between(const cmg_pose *from, const cmg_pose *to, double sec
     vec3 axis = plus(minus(times(v_to, w_from), times(v_from, w_to)), cross(v_from, v_to));
     axis = times(axis, copysign(1, cosine));
     cosine = fabs(cosine);
-    double per_sine = 4 * arctangent_ratio(norm(axis) / (1 + cosine)) / (1 + cosine);
+    double per_sine = 2 * angle_per_sine(cosine, dot(axis, axis));
     vec3 turn = times(axis, per_sine),
          move = minus(vec_from(to->position), vec_from(from->position));
     /* The origin's path is a helix. This takes its chord to its first tangent. */

@@ -10,7 +10,7 @@ typedef struct {
     vec3 turning;          /* the angular velocity */
 } cmg_twist;
 
-/* It turns the shorter way round, and takes `seconds`. */
+/* It turns the shorter way round, and takes `seconds`. The quaternions may have any norm. */
 cmg_twist cmg_twist_between(const cmg_pose *from, const cmg_pose *to, double seconds);
 
 static inline vec3 cmg_velocity_at(const cmg_twist *twist, vec3 point) {
