@@ -26,6 +26,8 @@ if(CMG_WERROR)
 endif()
 if(CMG_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g)
+  # On seeing this macro, MuJoCo 3's header expects a sanitized MuJoCo, and GCC cannot compile it.
+  add_compile_options(-U__SANITIZE_ADDRESS__)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
