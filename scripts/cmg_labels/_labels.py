@@ -102,6 +102,12 @@ class Labels:
         if not isinstance(key, str):
             return self.episodes[operator.index(key)]
         found = self._episodes_by_name.get(key, [])
+        if not found and ":/" in key:
+            # `select` names a file from the current directory, and the labels from their own.
+            file, _, name = key.partition(":/")
+            home = os.path.dirname(os.path.realpath(self.path))
+            stored = os.path.relpath(os.path.realpath(file), home)
+            found = self._episodes_by_name.get(f"{stored}:/{name}", [])
         if not found:
             raise unknown("episode", key, self._episodes_by_name)
         if len(found) > 1:

@@ -68,7 +68,8 @@ def test_episodes_by_name_among_shards(tmp_path):
     second = hopping_ball(tmp_path / "b.h5", {"data/demo_0": [0, 0, 0]})
     cmg(first, second, "-o", tmp_path / "both.cmg.h5", "--no-gap")
     with Labels(tmp_path / "both.cmg.h5") as labels:
-        for key in (1, np.int64(1), "demo_1", "/data/demo_1", "a.h5:/data/demo_1"):
+        for key in (1, np.int64(1), "demo_1", "/data/demo_1", "a.h5:/data/demo_1",
+                    f"{first}:/data/demo_1"):
             assert len(labels.episode(key)) == 2
         episode = labels.episode("b.h5:demo_0")
         assert episode.band("ball-floor").tolist() == [True] * 3

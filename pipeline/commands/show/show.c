@@ -57,9 +57,9 @@ static bool print_facts(const subject *shown, cmg_error *error) {
     if (shown->row.time)
         cmg_fact(&facts, "time", "%.9g s", *shown->row.time);
     add_status(shown, &facts);
-    bool ok = add_formation(shown, &facts, error) &&
-              (!cmg_has_view_options(shown->arguments) ||
-               cmg_add_analysed_formation(shown->arguments, shown->file, row, &facts, error));
+    bool ok = cmg_has_view_options(shown->arguments)
+                  ? cmg_add_analysed_formation(shown->arguments, shown->file, row, &facts, error)
+                  : add_formation(shown, &facts, error);
     if (isinf(header->epsilon_pen))
         cmg_fact(&facts, "band", "gap < %g", header->epsilon_on);
     else
