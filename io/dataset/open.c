@@ -230,6 +230,7 @@ void cmg_dataset_free(cmg_dataset *dataset) {
     cmg_dataset_state *state = dataset->state;
     cmg_release_scene(dataset, state->first_scene);
     cmg_shared_clear(&state->scenes);
+    cmg_leave_shard(&state->text_shard);
     free(state->scene_episode);
     free(state->stamps);
     free((void *)state->episodes);
@@ -257,9 +258,10 @@ char *cmg_dataset_scene_text(cmg_dataset *dataset, int32_t scene, cmg_error *err
     const cmg_dataset_state *state = dataset->state;
     if (state->choice.kind != CMG_SCENE_OWN || state->scene_episode[scene] < 0)
         return cmg_format(error, "%s", state->choice.scene.text);
-    cmg_open_shard shard = {0};
-    char *text = cmg_episode_scene_text(dataset, &shard, state->scene_episode[scene], error);
-    cmg_leave_shard(&shard);
+    cmg_open_shard *shard = &dataset->state->text_shard;
+    char *text = cmg_episode_scene_text(dataset, shard, state->scene_episode[scene], error);
+    if (!text || scene + 1 == dataset->scene_count)
+        cmg_leave_shard(shard);
     return text;
 }
 

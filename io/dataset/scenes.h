@@ -4,13 +4,6 @@
 
 #include "io/dataset/state.h"
 
-/* The shard that a thread is in. Zeroed, it is in none. */
-typedef struct {
-    cmg_store *store;
-    int32_t index;
-    cmg_recording root; /* once it was needed */
-} cmg_open_shard;
-
 /* Attaches to it, and refuses it if it has changed since the scan. */
 bool cmg_enter_shard(cmg_open_shard *shard, const cmg_dataset *dataset, int32_t index,
                      cmg_error *error);

@@ -7,6 +7,13 @@
 #include "io/dataset/scene_choice.h"
 #include "io/shared_cache.h"
 
+/* The shard that a thread is in. Zeroed, it is in none. */
+typedef struct {
+    cmg_store *store;
+    int32_t index;
+    cmg_recording root; /* once it was needed */
+} cmg_open_shard;
+
 struct cmg_dataset_state {
     const cmg_input *input;
     cmg_strings paths; /* as listed, label files included */
@@ -23,6 +30,7 @@ struct cmg_dataset_state {
 
     cmg_shared_cache scenes;
     const struct cmg_ready_scene *first_scene;
+    cmg_open_shard text_shard; /* open while the scenes' texts are asked for in turn */
 };
 
 /* The rows a second of an episode without times. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 _Static_assert(offsetof(cmg_stored_rows, height) == offsetof(cmg_stored_rows, tensors[CMG_HEIGHT]),
                "the members follow the order of cmg_tensor");
@@ -23,10 +24,23 @@ size_t cmg_stored_length(const cmg_stored_rows *stored, cmg_tensor tensor) {
     return cmg_stored_start(stored, tensor, stored->rows) + cmg_is_offsets(tensor);
 }
 
+/* On AMD's Zen 3 a read from a page's start takes seven times as long into malloc's large blocks,
+ * which start 16 bytes into a page. */
 bool cmg_stored_reserve(cmg_stored_rows *stored, const cmg_label_header *header, cmg_tensor tensor,
                         size_t length, cmg_error *error) {
-    return cmg_reserve(&stored->tensors[tensor], &stored->capacity[tensor],
-                       length * cmg_tensor_row_bytes(header, tensor), 1, error);
+    enum { ALIGNMENT = 64 };
+    size_t bytes = length * cmg_tensor_row_bytes(header, tensor), had = stored->capacity[tensor];
+    void *old = stored->tensors[tensor];
+    if (old && bytes <= had)
+        return true;
+    bytes = ((bytes > 2 * had ? bytes : 2 * had) / ALIGNMENT + 1) * ALIGNMENT;
+    void *memory = aligned_alloc(ALIGNMENT, bytes);
+    if (!memory)
+        return cmg_fail_memory(error);
+    stored->tensors[tensor] = old ? memcpy(memory, old, had) : memory;
+    stored->capacity[tensor] = bytes;
+    free(old);
+    return true;
 }
 
 uint32_t cmg_stored_tensors(const cmg_label_header *header) {
