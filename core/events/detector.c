@@ -3,17 +3,20 @@
 #include <stdlib.h>
 
 #include "core/events/cast.h"
+#include "core/events/repeats.h"
 #include "core/events/thread.h"
+#include "core/offsets.h"
 #include "core/touch/touch.h"
 
-/* A support's normal is within 45 degrees of up. Opposed normals are over 110 degrees apart, as
- * two of three fingers around an object always are. */
-static const float UPWARD = 0.70710678F, OPPOSED = -0.342F;
+/* The most rows in a stretch, which bounds the search that is wasted on a short one. */
+enum { LONGEST_STRETCH = 64 };
 
-/* A hand's push on an object, and the one before it in the row. */
+/* A hand's push on an object. */
 typedef struct {
-    float direction[3];
-    int32_t previous;
+    const float *normal;
+    float sign;
+    int32_t previous, opposite; /* pushes of that hand on it: the one before; one opposed; or -1 */
+    const cmg_hand_feel *feel;
 } pressure;
 
 struct cmg_detector {
@@ -101,8 +104,7 @@ static bool feel_heights(cmg_detector *detector, const int32_t *bodies, const fl
             continue;
         thread->height_row = detector->now.row;
         thread->loose = true;
-        thread->now.height_before = thread->now.height;
-        thread->now.height = heights[i];
+        thread->heights = heights + i;
     }
     return true;
 }
@@ -110,22 +112,24 @@ static bool feel_heights(cmg_detector *detector, const int32_t *bodies, const fl
 /* A touch as one of its two bodies feels it. */
 typedef struct {
     int32_t other;
-    float direction[3], slip;
+    const float *normal; /* times `sign`, it points into the body */
+    float sign, slip;
     cmg_motion motion;
 } push;
 
 static void feel_hand(cmg_detector *detector, cmg_thread *thread, const push *felt) {
     cmg_hand_feel *feel = &thread->holds[felt->other].feel;
-    const float *to = felt->direction;
+    int32_t opposite = -1;
     for (int32_t i = feel->last_normal; i >= 0 && !feel->opposed;
          i = detector->pressures[i].previous) {
-        const float *earlier = detector->pressures[i].direction;
-        feel->opposed = to[0] * earlier[0] + to[1] * earlier[1] + to[2] * earlier[2] < OPPOSED;
+        const pressure *earlier = &detector->pressures[i];
+        feel->opposed = cmg_are_opposed(felt->normal, earlier->normal, felt->sign * earlier->sign);
+        opposite = feel->opposed ? i : -1;
     }
     detector->pressures[detector->pressure_count] =
-        (pressure){{to[0], to[1], to[2]}, feel->last_normal};
+        (pressure){felt->normal, felt->sign, feel->last_normal, opposite, feel};
     feel->last_normal = (int32_t)detector->pressure_count++;
-    feel->bears |= to[2] >= UPWARD;
+    feel->bears |= cmg_is_upward(felt->sign * felt->normal[2]);
     if (felt->motion < feel->motion)
         feel->motion = felt->motion;
     if (felt->slip < feel->slip)
@@ -138,9 +142,11 @@ static void feel_other(const cmg_cast *cast, cmg_thread *thread, const push *fel
     cmg_feel *feel = &thread->feel;
     feel->other = true;
     feel->stirred |= felt->motion == CMG_TURNING || felt->motion == CMG_SLIPPING;
-    if (!(felt->direction[2] >= UPWARD))
+    float up = felt->sign * felt->normal[2];
+    if (!cmg_is_upward(up))
         return;
-    float rank = felt->direction[2] + (float)cmg_is_object(cast, felt->other) +
+    feel->rivals |= feel->support >= 0 && feel->support != felt->other;
+    float rank = up + (float)cmg_is_object(cast, felt->other) +
                  2 * (float)(felt->other == thread->support.value);
     if (rank > feel->support_rank) {
         feel->support = felt->other;
@@ -176,11 +182,8 @@ static bool feel_touches(cmg_detector *detector, const cmg_event_rows *rows, siz
             cmg_thread *thread = &detector->threads[member];
             if (!cmg_is_hand(cast, other) && !(thread->active && thread->loose))
                 continue;
-            const float *normal = rows->touch_normal + 3 * i, sign = side ? -1.0F : 1.0F;
-            push felt = {other,
-                         {sign * normal[0], sign * normal[1], sign * normal[2]},
-                         rows->touch_slip[i],
-                         motion_of(rows->touch_mode[i])};
+            push felt = {other, rows->touch_normal + 3 * i, side ? -1.0F : 1.0F,
+                         rows->touch_slip[i], motion_of(rows->touch_mode[i])};
             if (cmg_is_hand(cast, other))
                 feel_hand(detector, wake(detector, member, 0), &felt);
             else
@@ -190,26 +193,69 @@ static bool feel_touches(cmg_detector *detector, const cmg_event_rows *rows, siz
     return true;
 }
 
-static cmg_thread *thread_now(cmg_detector *detector, int32_t index) {
-    cmg_thread *thread = &detector->threads[detector->active[index]];
-    thread->now.row = detector->now.row;
-    thread->now.time = detector->now.time;
-    thread->now.clock = detector->now.clock;
-    return thread;
+static double time_of(const cmg_event_rows *rows, size_t row, int64_t row_in_episode) {
+    return rows->time ? rows->time[row] : (double)row_in_episode / rows->rate;
 }
 
-static bool take_row(cmg_detector *detector, const cmg_event_rows *rows, size_t row,
-                     cmg_error *error) {
+/* Fills in the times of the rows from `row`, and counts those for which the time goes on rising. */
+static size_t count_rising(const cmg_moment *now, const cmg_event_rows *rows, size_t row,
+                           size_t most, double *times) {
+    double last = times[0] = now->time;
+    for (size_t i = 1; i < most; i++) {
+        double time = time_of(rows, row + i, now->row + (int64_t)i);
+        if (!(time > last && time < INFINITY))
+            return i;
+        last = times[i] = time;
+    }
+    return most;
+}
+
+/* Of rows that are alike, those in which each hand presses as in the first. */
+static size_t count_same_grips(const cmg_detector *detector, size_t touch_count, size_t most) {
+    const pressure *all = detector->pressures;
+    for (const pressure *a = all; most > 1 && a < all + detector->pressure_count; a++) {
+        bool opposed = a->feel->opposed;
+        for (int32_t i = opposed ? a->opposite : a->previous; i >= 0;
+             i = opposed ? -1 : all[i].previous)
+            most = cmg_count_same_opposition(a->normal, all[i].normal, a->sign * all[i].sign,
+                                             3 * touch_count, most);
+    }
+    return most;
+}
+
+/* Takes `row` and those after it that feel the same, and leaves `now` at the last of them. Gives
+ * their number, or 0 on failure. */
+static size_t take_stretch(cmg_detector *detector, const cmg_event_rows *rows, size_t row,
+                           cmg_error *error) {
     const int64_t *touches = rows->touch_offset, *heights = rows->height_offset;
     size_t first_height = (size_t)(heights[row] - heights[0]);
+    size_t height_count = (size_t)(heights[row + 1] - heights[row]);
     if (!feel_heights(detector, rows->height_body + first_height, rows->height + first_height,
-                      (size_t)(heights[row + 1] - heights[row]), error) ||
+                      height_count, error) ||
         !feel_touches(detector, rows, (size_t)(touches[row] - touches[0]),
                       (size_t)(touches[row + 1] - touches[0]), error))
-        return false;
+        return 0;
+    size_t count = rows->count - row < LONGEST_STRETCH ? rows->count - row : LONGEST_STRETCH;
     for (int32_t i = 0; i < detector->active_count; i++)
-        cmg_thread_step(thread_now(detector, i), detector->seconds, &detector->journal);
-    return true;
+        if (cmg_thread_needs_each_row(&detector->threads[detector->active[i]], &detector->journal))
+            count = 1;
+    cmg_moment *now = &detector->now;
+    double times[LONGEST_STRETCH];
+    if (count > 1)
+        count = cmg_count_alike(rows, row, count);
+    count = count_same_grips(detector, (size_t)(touches[row + 1] - touches[row]), count);
+    count = count_rising(now, rows, row, count, times);
+    cmg_stretch stretch = {now->row,          count,       times, detector->time_lost,
+                           detector->seconds, height_count};
+    for (int32_t i = 0; i < detector->active_count; i++)
+        cmg_thread_take(&detector->threads[detector->active[i]], &stretch, &detector->journal);
+    if (count > 1) {
+        detector->seconds = times[count - 1] - times[count - 2];
+        now->row += (int64_t)count - 1;
+        now->time = times[count - 1];
+        now->clock = now->time + detector->time_lost;
+    }
+    return count;
 }
 
 static bool check_journal(const cmg_detector *detector, cmg_error *error) {
@@ -219,6 +265,8 @@ static bool check_journal(const cmg_detector *detector, cmg_error *error) {
 }
 
 static bool check_offsets(const int64_t *offsets, size_t rows, cmg_error *error) {
+    if (cmg_offsets_rise(offsets, rows))
+        return true;
     for (size_t row = 0; row < rows; row++)
         if (offsets[row + 1] < offsets[row])
             return cmg_fail(error, "the offsets fall after row %zu", row);
@@ -233,7 +281,7 @@ static void forget_story(cmg_detector *detector) {
 /* Where the time falls, stands or is missing, a row lasts as long as the one before. */
 static void tick(cmg_detector *detector, const cmg_event_rows *rows, size_t row) {
     cmg_moment *now = &detector->now;
-    double time = rows->time ? rows->time[row] : (double)now->row / rows->rate;
+    double time = time_of(rows, row, now->row);
     if (now->row == 0) {
         detector->seconds = rows->rate > 0 ? 1 / rows->rate : 0;
         detector->time_lost = 0;
@@ -254,9 +302,10 @@ bool cmg_detector_feed(cmg_detector *detector, const cmg_event_rows *rows, cmg_e
         !check_offsets(rows->height_offset, rows->count, error))
         return false;
     forget_story(detector);
-    for (size_t row = 0; row < rows->count; row++, detector->now.row++) {
+    for (size_t row = 0, count; row < rows->count; row += count, detector->now.row++) {
         tick(detector, rows, row);
-        if (!(rows->status[row] & CMG_ROW_INVALID) && !take_row(detector, rows, row, error))
+        count = rows->status[row] & CMG_ROW_INVALID ? 1 : take_stretch(detector, rows, row, error);
+        if (count == 0)
             return false;
     }
     return check_journal(detector, error);
@@ -283,7 +332,7 @@ bool cmg_detector_finish(cmg_detector *detector, cmg_story *story, cmg_error *er
     detector->now.time += detector->seconds;
     detector->now.clock += detector->seconds;
     for (int32_t i = 0; i < detector->active_count; i++)
-        cmg_thread_end(thread_now(detector, i), journal);
+        cmg_thread_end(&detector->threads[detector->active[i]], &detector->now, journal);
     if (journal->event_count > 1)
         qsort(journal->events, journal->event_count, sizeof *journal->events, compare_events);
     if (journal->span_count > 1)

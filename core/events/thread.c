@@ -242,7 +242,18 @@ static void follow_height(cmg_thread *thread) {
     thread->has_moved |= thread->felt_support || now->height != now->height_before;
 }
 
-void cmg_thread_step(cmg_thread *thread, double seconds, cmg_journal *journal) {
+static bool is_wavering(const cmg_thread *thread, int32_t hand_count) {
+    int64_t rows = thread->handled.next_rows | thread->touches_other.next_rows |
+                   thread->supported.next_rows | thread->support.next_rows |
+                   thread->motion.next_rows;
+    for (int32_t hand = 0; hand < hand_count; hand++)
+        rows |= thread->holds[hand].grip.next_rows | thread->holds[hand].touch.next_rows;
+    return rows != 0;
+}
+
+/* True if it has settled: with the same feels, a further step would only follow the height, unless
+ * that moved for the first time. */
+static bool step(cmg_thread *thread, double seconds, cmg_journal *journal) {
     const cmg_feel *feel = &thread->feel;
     const cmg_moment *now = &thread->now;
     int64_t rows = journal->min_rows;
@@ -265,18 +276,61 @@ void cmg_thread_step(cmg_thread *thread, double seconds, cmg_journal *journal) {
                        motion == CMG_UNTOLD ? thread->motion.value : (int32_t)motion, now, rows))
         changed = &thread->motion.since;
 
+    bool in_doubt = thread->letting_go || thread->may_drop;
     if (changed)
         follow(thread, changed, journal);
-    else if (thread->letting_go || thread->may_drop)
+    else if (in_doubt)
         find_releases(thread, now, false, journal);
     follow_slip(thread, hands.hand, seconds, journal);
+    return !changed && !in_doubt && !is_wavering(thread, journal->hand_count);
+}
 
-    for (int32_t hand = 0; feel->hand && hand < journal->hand_count; hand++)
+/* The support that it has outranks any rival, and a slip is summed only in mid-air. */
+bool cmg_thread_needs_each_row(const cmg_thread *thread, const cmg_journal *journal) {
+    const cmg_feel *feel = &thread->feel;
+    if (feel->support >= 0)
+        return feel->rivals && feel->support != thread->support.value;
+    for (int32_t hand = 0; feel->hand && thread->loose && hand < journal->hand_count; hand++)
+        if (thread->holds[hand].feel.motion == CMG_SLIPPING)
+            return true;
+    return false;
+}
+
+/* Whether the height of a settled object is of any consequence. */
+static bool heeds_height(const cmg_thread *thread) {
+    return !thread->felt_support && !(thread->feel.hand && thread->has_moved);
+}
+
+void cmg_thread_take(cmg_thread *thread, const cmg_stretch *stretch, cmg_journal *journal) {
+    const float *heights = thread->height_row == stretch->first ? thread->heights : NULL;
+    cmg_moment *now = &thread->now;
+    bool settled = false;
+    for (size_t i = 0; i < stretch->count; i++) {
+        /* The next row needs only the last two heights. */
+        if (settled && i + 2 < stretch->count && !heeds_height(thread))
+            i = stretch->count - 2;
+        if (heights) {
+            now->height_before = now->height;
+            now->height = heights[i * stretch->height_stride];
+        }
+        if (settled && (thread->has_moved || now->height == now->height_before)) {
+            follow_height(thread);
+            continue;
+        }
+        now->row = stretch->first + (int64_t)i;
+        now->time = stretch->times[i];
+        now->clock = now->time + stretch->time_lost;
+        settled = step(thread, stretch->seconds, journal);
+    }
+    for (int32_t hand = 0; thread->feel.hand && hand < journal->hand_count; hand++)
         thread->holds[hand].feel = NO_HAND;
     thread->feel = NO_FEEL;
 }
 
-void cmg_thread_end(cmg_thread *thread, cmg_journal *journal) {
+void cmg_thread_end(cmg_thread *thread, const cmg_moment *end, cmg_journal *journal) {
+    thread->now.row = end->row;
+    thread->now.time = end->time;
+    thread->now.clock = end->clock;
     if (thread->letting_go)
         find_releases(thread, &thread->now, true, journal);
     for (int32_t hand = 0; hand < journal->hand_count; hand++)

@@ -19,6 +19,7 @@ typedef struct {
 /* And of everything else. */
 typedef struct {
     bool hand, other, stirred; /* it touches a hand; something else; and moves against that */
+    bool rivals;               /* it has several supports */
     int32_t support;
     float support_rank;
     cmg_motion motion; /* against its supports */
@@ -50,7 +51,8 @@ typedef struct {
     cmg_feel feel;
     cmg_hold *holds; /* [hand_count] */
     cmg_moment now;
-    int64_t height_row; /* the last row that gave its height */
+    int64_t height_row;   /* the start of the last stretch that gave its height */
+    const float *heights; /* in that stretch, from its first row */
 
     cmg_steady supported, support, handled, touches_other, motion;
     bool felt_support; /* in the row before */
@@ -70,11 +72,23 @@ typedef struct {
     cmg_moment span_start;
 } cmg_thread;
 
+/* Rows that all feel as the first does. Only their times and heights differ. */
+typedef struct {
+    int64_t first;
+    size_t count;
+    const double *times;  /* [count] */
+    double time_lost;     /* by which the clock is ahead of them */
+    double seconds;       /* about how long the first row lasts */
+    size_t height_stride; /* from an object's height to its next */
+} cmg_stretch;
+
 /* `start` is the episode's first row. */
 void cmg_thread_begin(cmg_thread *thread, const cmg_moment *start, const cmg_journal *journal);
-/* Takes the feels of the row `now`, which lasts about `seconds`, and clears them. */
-void cmg_thread_step(cmg_thread *thread, double seconds, cmg_journal *journal);
-/* `now` is the row after the last. */
-void cmg_thread_end(cmg_thread *thread, cmg_journal *journal);
+/* Whether its feels hang on exact slips or normals, so that a stretch can be only one row long. */
+bool cmg_thread_needs_each_row(const cmg_thread *thread, const cmg_journal *journal);
+/* Takes its feels for every row of the stretch, and clears them. */
+void cmg_thread_take(cmg_thread *thread, const cmg_stretch *stretch, cmg_journal *journal);
+/* `end` is the row after the last. */
+void cmg_thread_end(cmg_thread *thread, const cmg_moment *end, cmg_journal *journal);
 
 #endif

@@ -1,3 +1,4 @@
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +26,7 @@ static const struct {
     {"tGn", CUBE, TABLE, {0, 0, 1}, CMG_STICKING}, /* t on the table, G and gripped, n and nudged */
     {"p", CUBE, TABLE, {0, 0, 1}, CMG_SLIDING},    /* p pushed along it */
     {"sS", CUBE, SHELF, {0.6F, 0, 0.8F}, CMG_STICKING}, /* s on a shelf, S and gripped */
-    {"GgSHnpo1", CUBE, LEFT, {0, 1, 0}, CMG_STICKING},  /* g gripped in the air; 1 by one finger */
+    {"GgSHnpo1B", CUBE, LEFT, {0, 1, 0}, CMG_STICKING}, /* g gripped in the air; 1 by one finger */
     {"GgSH", CUBE, RIGHT, {0, -1, 0}, CMG_STICKING},    /* H in both hands */
     {"v", CUBE, LEFT, {0, 1, 0}, CMG_SLIDING},          /* v slipping, by 1 mm a row */
     {"v", CUBE, RIGHT, {0, -1, 0}, CMG_SLIDING},
@@ -35,6 +36,8 @@ static const struct {
     {"P", CUBE, LEFT, {0, 0, 1}, CMG_STICKING},         /* P on the palm */
     {"dD", DRAWER, LEFT, {1, 0, 0}, CMG_STICKING},      /* d a finger on the drawer, D both */
     {"D", DRAWER, RIGHT, {-1, 0, 0}, CMG_STICKING},
+    {"bB", CUBE, TABLE, {0, 0, 1}, CMG_STICKING}, /* b on both table and shelf, B and nudged */
+    {"bB", CUBE, SHELF, {0.6F, 0, 0.8F}, CMG_STICKING},
 }; /* . nothing; f falling 2 cm; x invalid */
 enum { KINDS = sizeof TOUCHES / sizeof *TOUCHES };
 
@@ -248,6 +251,72 @@ static void random_stories_are_consistent_however_they_are_fed(void **state) {
     }
 }
 
+/* Now and then a row differs in what its pairs and modes do not show. */
+static void disturb(fixture *own, size_t rows, double *times, uint64_t *seed) {
+    for (size_t row = 0; row < rows; row++) {
+        const double odd_times[] = {NAN, INFINITY, 0, row ? times[row - 1] : 0};
+        int chance = (int)random_below(seed, 100);
+        times[row] = chance < 4 ? odd_times[chance] : 0.01 * (double)(row * row);
+        own->height[row] -= chance % 10 == 5 ? 0.06F : 0;
+        own->height_body[row] = chance == 50 ? DRAWER : CUBE;
+    }
+    for (int64_t i = 0; i < own->touch_offset[rows]; i++) {
+        own->slip[i] *= (float)random_below(seed, 4);
+        if (random_below(seed, 8) > 0)
+            continue;
+        float angle = 0.1F * (float)random_below(seed, 63);
+        memcpy(own->normal[i], (float[]){0, sinf(angle), cosf(angle)}, sizeof own->normal[i]);
+    }
+}
+
+static char *spell_out(fixture *own, size_t count, const double *times, size_t piece) {
+    cmg_error error;
+    for (size_t row = 0; row < count; row += piece) {
+        cmg_event_rows rows = rows_of(own, row, piece);
+        rows.time = times + row;
+        assert_true(cmg_detector_feed(own->detector, &rows, &error));
+    }
+    assert_true(cmg_detector_finish(own->detector, &own->story, &error));
+    char *text;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    for (size_t i = 0; i < own->story.event_count; i++) {
+        const cmg_event *event = &own->story.events[i];
+        fprintf(stream, "%d %a %d %d %d\n", (int)event->row, event->time, event->kind,
+                event->object, event->other);
+    }
+    for (size_t i = 0; i < own->story.span_count; i++) {
+        const cmg_span *span = &own->story.spans[i];
+        fprintf(stream, "%d %a %d %d %d %d %d\n", (int)span->stop, span->seconds, span->object,
+                span->hand, span->support, span->mode, span->falling);
+    }
+    fclose(stream);
+    return text;
+}
+
+/* Fed one at a time, no row can be passed over as a repeat. */
+static void repeated_rows_tell_what_single_rows_do(void **state) {
+    (void)state;
+    static const char LETTERS[] = "tGnpsSbbBg1HvhowPdD.ffx";
+    uint64_t seed = 2;
+    for (int trial = 0; trial < 4000; trial++) {
+        char script[MOST_ROWS] = "";
+        for (size_t length = 0; length < 100; length = strlen(script))
+            memset(script + length, LETTERS[random_below(&seed, sizeof LETTERS - 1)],
+                   1 + (size_t)random_below(&seed, trial % 5 ? 12 : 90));
+        size_t rows = strlen(script);
+        double times[MOST_ROWS];
+        fixture *own = start(1 + trial % 4);
+        lay_out(own, script);
+        disturb(own, rows, times, &seed);
+        char *whole = spell_out(own, rows, times, rows), *single = spell_out(own, rows, times, 1);
+        assert_string_equal(whole, single);
+        free(whole);
+        free(single);
+        stop(own);
+    }
+}
+
 static void bad_indices_are_refused(void **state) {
     (void)state;
     fixture *own = start(3);
@@ -256,7 +325,7 @@ static void bad_indices_are_refused(void **state) {
     cmg_event_rows rows = rows_of(own, 0, 3);
     own->pair[1] = KINDS;
     assert_false(cmg_detector_feed(own->detector, &rows, &error));
-    assert_contains(error.message, "names pair 13");
+    assert_contains(error.message, "names pair 15");
     own->height_body[0] = -1;
     assert_false(cmg_detector_feed(own->detector, &rows, &error));
     assert_contains(error.message, "names body -1");
@@ -285,6 +354,7 @@ int main(void) {
         cmocka_unit_test(known_stories),
         cmocka_unit_test(spans_totals_and_signals),
         cmocka_unit_test(random_stories_are_consistent_however_they_are_fed),
+        cmocka_unit_test(repeated_rows_tell_what_single_rows_do),
         cmocka_unit_test(bad_indices_are_refused),
         cmocka_unit_test(overrides_replace_what_was_found),
     };
