@@ -18,7 +18,8 @@ typedef struct {
     int64_t row;         /* the episode's first that matches, or -1 */
 } condition;
 
-enum { WATCHED = 1, LEFT_OUT = 2 };
+/* A watched pair is awaited until it first touches in the episode. */
+enum { WATCHED = 1, AWAITED = 2, LEFT_OUT = 4 };
 
 struct cmg_selection {
     const cmg_label_file *file;
@@ -27,8 +28,9 @@ struct cmg_selection {
     condition *conditions;
     int count;
     bool needs_story, needs_contacts, needs_depth;
-    bool by_gaps;        /* from the pairs' least gaps, not from the touches */
-    uint8_t *pair_flags; /* by pair */
+    bool by_gaps;                   /* from the pairs' least gaps, not from the touches */
+    uint8_t *pair_flags;            /* by pair */
+    size_t *watched, watched_count; /* the pairs that some condition matches */
     double max_depth;
     char *depth_title;
     cmg_cursor cursor;
@@ -143,7 +145,10 @@ static bool add_condition(cmg_selection *selection, cmg_condition_kind kind, con
     if (!rule->matches || !match_pairs(selection, rule->title, text, rule->matches, error))
         return false;
     for (size_t pair = 0; pair < pairs; pair++)
-        selection->pair_flags[pair] |= rule->matches[pair] ? WATCHED : 0;
+        if (rule->matches[pair] && !(selection->pair_flags[pair] & WATCHED)) {
+            selection->pair_flags[pair] |= WATCHED;
+            selection->watched[selection->watched_count++] = pair;
+        }
     return true;
 }
 
@@ -182,8 +187,10 @@ static bool prepare(cmg_selection *selection, const cmg_criteria *criteria, cmg_
         count += (size_t)criteria->conditions[kind].count;
     selection->conditions = cmg_allocate(count, sizeof(condition), error);
     selection->pair_flags = cmg_allocate(selection->file->header.pair.count, 1, error);
+    selection->watched = cmg_allocate(selection->file->header.pair.count, sizeof(size_t), error);
     selection->depth_title = cmg_format(error, "max-depth %g", criteria->max_depth);
-    bool ok = selection->conditions && selection->pair_flags && selection->depth_title;
+    bool ok = selection->conditions && selection->pair_flags && selection->watched &&
+              selection->depth_title;
     for (int kind = 0; kind < CMG_CONDITION_KINDS; kind++)
         for (int i = 0; ok && i < criteria->conditions[kind].count; i++)
             ok = add_condition(selection, (cmg_condition_kind)kind,
@@ -222,6 +229,7 @@ void cmg_selection_free(cmg_selection *selection) {
     cmg_cursor_free(&selection->cursor);
     free(selection->conditions);
     free(selection->pair_flags);
+    free(selection->watched);
     free(selection->depth_title);
     free(selection);
 }
@@ -232,9 +240,11 @@ static void note_touch(cmg_selection *selection, int32_t pair, int64_t row) {
         if (rule->row < 0 && !is_on_events(rule) && rule->matches[pair])
             rule->row = row;
     }
+    selection->pair_flags[pair] &= (uint8_t)~AWAITED;
 }
 
-/* Until the end, the verdict's row is the first that is too deep. */
+/* Until the end, the verdict's row is the first that is too deep. Few entries are news, so rows are
+ * counted only up to those. */
 static void scan_contacts(cmg_selection *selection, int64_t first_row, cmg_judgement *verdict) {
     const cmg_stored_rows *stored = &selection->cursor.stored;
     bool by_gaps = selection->by_gaps, has_gaps = by_gaps || selection->needs_depth;
@@ -242,22 +252,33 @@ static void scan_contacts(cmg_selection *selection, int64_t first_row, cmg_judge
         (by_gaps ? stored->near_offset : stored->touch_offset) + selection->cursor.at;
     const int32_t *pairs = by_gaps ? stored->near_pair : stored->touch_pair;
     const float *gaps = by_gaps ? stored->near_gap : stored->touch_gap;
-    float epsilon_on = (float)selection->file->header.epsilon_on;
-    for (size_t row = 0; row < selection->cursor.count; row++) {
-        for (int64_t i = offsets[row]; i < offsets[row + 1]; i++) {
-            uint8_t flags = selection->pair_flags[pairs[i]];
-            if (flags & LEFT_OUT || (by_gaps && !(gaps[i] < epsilon_on)))
-                continue;
-            if (flags & WATCHED)
-                note_touch(selection, pairs[i], first_row + (int64_t)row);
-            if (has_gaps && -gaps[i] > verdict->depth) {
-                verdict->depth = -gaps[i];
-                verdict->deepest_pair = pairs[i];
-            }
-        }
+    const uint8_t *pair_flags = selection->pair_flags;
+    float epsilon_on = (float)selection->file->header.epsilon_on, least = (float)-verdict->depth;
+    for (int64_t i = offsets[0], end = offsets[selection->cursor.count], row = 0; i < end; i++) {
+        uint8_t flags = pair_flags[pairs[i]];
+        bool deeper = has_gaps && gaps[i] < least;
+        if (!(deeper || flags & AWAITED) || flags & LEFT_OUT ||
+            (by_gaps && !(gaps[i] < epsilon_on)))
+            continue;
+        while (offsets[row + 1] <= i)
+            row++;
+        if (flags & AWAITED)
+            note_touch(selection, pairs[i], first_row + row);
+        if (!deeper)
+            continue;
+        least = gaps[i];
+        verdict->depth = -least;
+        verdict->deepest_pair = pairs[i];
         if (verdict->row < 0 && verdict->depth > selection->max_depth)
-            verdict->row = first_row + (int64_t)row;
+            verdict->row = first_row + row;
     }
+}
+
+static int64_t count_invalid(const uint8_t *status, size_t rows) {
+    uint32_t count = 0; /* a block has at most 2^24 rows */
+    for (size_t i = 0; i < rows; i++)
+        count += status[i] & CMG_ROW_INVALID;
+    return count;
 }
 
 static bool scan_rows(cmg_selection *selection, int64_t episode, cmg_judgement *verdict,
@@ -267,8 +288,7 @@ static bool scan_rows(cmg_selection *selection, int64_t episode, cmg_judgement *
     for (int64_t row = edges[0]; row < edges[1]; row += (int64_t)cursor->count) {
         if (!cmg_cursor_move(cursor, row, edges[1], error))
             return false;
-        for (size_t i = 0; i < cursor->count; i++)
-            verdict->invalid_rows += cursor->stored.status[cursor->at + i] & CMG_ROW_INVALID;
+        verdict->invalid_rows += count_invalid(cursor->stored.status + cursor->at, cursor->count);
         if (selection->needs_contacts || selection->needs_depth)
             scan_contacts(selection, row - edges[0], verdict);
     }
@@ -314,6 +334,8 @@ bool cmg_judge_episode(cmg_selection *selection, int64_t episode, cmg_judgement 
     *verdict = (cmg_judgement){.row = -1, .deepest_pair = -1};
     for (int i = 0; i < selection->count; i++)
         selection->conditions[i].row = -1;
+    for (size_t i = 0; i < selection->watched_count; i++)
+        selection->pair_flags[selection->watched[i]] |= AWAITED;
     cmg_story story = {0};
     if (!scan_rows(selection, episode, verdict, error) ||
         (selection->needs_story && !cmg_stories_read(selection->stories, episode, &story, error)))

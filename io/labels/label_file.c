@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/offsets.h"
 #include "io/files.h"
 #include "io/labels/layout.h"
 #include "io/labels/read.h"
@@ -23,7 +24,8 @@ struct cmg_label_handles {
     size_t record_width;
     int64_t *first_candidates; /* of each block, since format 1 has no candidate_offset */
     _Atomic uint32_t *checked; /* for each block, a bit for each tensor that has passed */
-    bool formations_checked;   /* under HDF5's lock */
+    _Atomic int64_t (*edges)[CMG_LIST_COUNT]; /* where blocks start in the lists; 0 until read */
+    bool formations_checked;                  /* under HDF5's lock */
 };
 
 _Static_assert(CMG_TENSOR_COUNT <= 32, "a set of tensors is a word");
@@ -153,8 +155,10 @@ static bool load(cmg_label_file *file, bool is_draft, cmg_error *error) {
             handles->tensors[tensor] =
                 H5Dopen2(handles->file, cmg_tensor_name(tensor), H5P_DEFAULT);
     handles->checked = cmg_allocate((size_t)file->header.block_count, sizeof(uint32_t), error);
+    handles->edges =
+        cmg_allocate((size_t)file->header.block_count + 1, sizeof *handles->edges, error);
     handles->fd = cmg_open_for_reading(file->path, error);
-    return handles->checked && handles->fd >= 0 && find_directory(file, error) &&
+    return handles->checked && handles->edges && handles->fd >= 0 && find_directory(file, error) &&
            (file->header.format_version > 1 || complete_format_1(file, error));
 }
 
@@ -197,6 +201,7 @@ void cmg_label_file_close(cmg_label_file *file) {
         free(file->handles->directory);
         free(file->handles->first_candidates);
         free((void *)file->handles->checked);
+        free((void *)file->handles->edges);
     }
     cmg_label_header_free(&file->header);
     cmg_label_tables_free(&file->tables);
@@ -213,9 +218,17 @@ static bool edge_of(const cmg_label_file *file, cmg_tensor tensor, int64_t block
     *edge = file->header.block_offset[block];
     if (cmg_is_fixed(tensor) || cmg_is_offsets(tensor))
         return true;
-    if (file->header.format_version > 1)
-        return read_tensor(file, CMG_LISTS[cmg_list_of(tensor)].offsets, *edge, 1, edge, error);
-    *edge = file->handles->first_candidates[block];
+    if (file->header.format_version == 1) {
+        *edge = file->handles->first_candidates[block];
+        return true;
+    }
+    cmg_list list = cmg_list_of(tensor);
+    _Atomic int64_t *known = &file->handles->edges[block][list];
+    int64_t row = *edge;
+    *edge = atomic_load_explicit(known, memory_order_relaxed);
+    if (*edge == 0 && !read_tensor(file, CMG_LISTS[list].offsets, row, 1, edge, error))
+        return false;
+    atomic_store_explicit(known, *edge, memory_order_relaxed);
     return true;
 }
 
@@ -323,10 +336,7 @@ bool cmg_label_file_offsets(const cmg_label_file *file, cmg_list list, int64_t f
               ? offsets_from_counts(file, first, rows, offsets, error)
               : cmg_label_file_read(file, tensor, first, rows + 1, offsets, error)))
         return false;
-    bool rises = offsets[0] >= 0 && offsets[rows] <= file->tables.entries[list];
-    for (size_t i = 0; i < rows; i++)
-        rises &= offsets[i] <= offsets[i + 1];
-    return rises ||
+    return (cmg_offsets_rise(offsets, rows) && offsets[rows] <= file->tables.entries[list]) ||
            cmg_fail_damaged(file, error, "%s does not fit its list from row %" PRId64 " on",
                             cmg_tensor_name(tensor), first);
 }
