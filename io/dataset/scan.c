@@ -23,8 +23,12 @@ typedef struct {
     int64_t holder_count, rows;
     bool has_scene, has_data, left_out;
     int usual_at[CMG_MAX_GROUP_DEPTH + 1]; /* of the innermost episode at each depth of the walk */
-    cmg_digest_map stems;                  /* of the episodes' paths */
-    cmg_strings bare;                      /* numbered groups with data, but none of the datasets */
+    /* Whether the group at each depth was checked for a scene, and has one. */
+    struct {
+        bool is_checked, has_scene;
+    } stored_at[CMG_MAX_GROUP_DEPTH + 1];
+    cmg_digest_map stems; /* of the episodes' paths */
+    cmg_strings bare;     /* numbered groups with data, but none of the datasets */
 } shard_scan;
 
 /* What a group has of the scene's datasets. */
@@ -67,16 +71,17 @@ static bool stem_of(const char *path, cmg_digest *stem) {
     return path[length] != '\0';
 }
 
-static bool check_scenes(const shard_scan *scan, const cmg_holder_of_rows *holder,
-                         cmg_error *error) {
+static bool check_scenes(shard_scan *scan, const cmg_holder_of_rows *holder, cmg_error *error) {
     const cmg_scene_choice *choice = &scan->scanner->state->choice;
     const cmg_recorder *recorder = holder->recording->recorder;
     bool is_stored = scan->has_scene;
     for (const cmg_group *group = holder->group; group->depth > 0; group = group->parent) {
-        bool has_scene;
-        if (!cmg_check_stored_scene(choice, group->place, &has_scene, error))
+        bool *has_scene = &scan->stored_at[group->depth].has_scene;
+        if (!scan->stored_at[group->depth].is_checked &&
+            !cmg_check_stored_scene(choice, group->place, has_scene, error))
             return false;
-        is_stored |= has_scene;
+        scan->stored_at[group->depth].is_checked = true;
+        is_stored |= *has_scene;
     }
     return choice->kind != CMG_SCENE_RECOGNISED || is_stored || scan->holder_count > 1 ||
            (recorder->has_one_scene &&
@@ -186,6 +191,7 @@ static bool visit(void *context, const cmg_group *group, cmg_walk_step *step, cm
     const cmg_recorder *recorder = recording->recorder;
     int outer = group->depth > 0 ? scan->usual_at[group->depth - 1] : NO_EPISODE;
     scan->usual_at[group->depth] = outer;
+    scan->stored_at[group->depth].is_checked = false;
     if (cmg_passes_over(recording, group->place.path))
         *step = CMG_WALK_PAST;
     if (group->on_the_way || *step == CMG_WALK_PAST)

@@ -12,12 +12,14 @@ static const cmg_recorder *const RECORDERS[] = {&CMG_ISAAC_LAB, &CMG_ROBOSUITE, 
 void cmg_recording_free(cmg_recording *recording) {
     json_decref(recording->facts);
     json_decref(recording->facts_file);
+    json_decref(recording->task_scenes);
     *recording = (cmg_recording){0};
 }
 
 cmg_recording cmg_recording_copy(const cmg_recording *recording) {
     json_incref(recording->facts);
     json_incref(recording->facts_file);
+    json_incref(recording->task_scenes);
     return *recording;
 }
 
@@ -27,6 +29,7 @@ cmg_recording cmg_recognise(cmg_place group, const cmg_recording *outer) {
         if ((!outer || (*recorder)->nests) && (*recorder)->recognise(group, &recording)) {
             if (!(recording.rate > 0))
                 recording.rate = outer && outer->recorder == *recorder ? outer->rate : 0;
+            recording.task_scenes = recording.task ? json_object() : NULL;
             return recording;
         }
         cmg_recording_free(&recording);

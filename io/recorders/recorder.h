@@ -13,10 +13,11 @@ typedef struct cmg_recorder cmg_recorder;
 /* A file, or a part of one, as its recorder left it. */
 typedef struct {
     const cmg_recorder *recorder;
-    json_t *facts;      /* its own description, such as env_args; or NULL */
-    json_t *facts_file; /* a string: the file that `facts` came from, if it lies apart; or NULL */
-    const char *task;   /* within `facts`, such as "PickCube-v1"; or NULL */
-    double rate;        /* rows a second, or 0 if it does not say */
+    json_t *facts;       /* its own description, such as env_args; or NULL */
+    json_t *facts_file;  /* a string: the file that `facts` came from, if it lies apart; or NULL */
+    json_t *task_scenes; /* the texts that were written for its task, by what the episodes name */
+    const char *task;    /* within `facts`, such as "PickCube-v1"; or NULL */
+    double rate;         /* rows a second, or 0 if it does not say */
     double format_version; /* Isaac Lab's; 0 without one */
 } cmg_recording;
 

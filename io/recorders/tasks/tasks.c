@@ -196,15 +196,44 @@ static bool check_same_bodies(const cmg_scene_draft *draft, cmg_error *error) {
            cmg_fail(error, "it records %zu articulations, and the task has one", robots);
 }
 
-bool cmg_read_known_task(const cmg_recorded_episode *episode, cmg_scene_text *scene,
-                         cmg_error *error) {
+static char *write_known_task(const cmg_recorded_episode *episode, cmg_error *error) {
     cmg_scene_draft draft;
     bool ok = cmg_draft_scene(episode, &draft, error) &&
               (check_same_bodies(&draft, error) || cmg_fail_task(episode, error));
-    if (ok) {
-        scene->text = cmg_write_scene(draft.scene, error);
-        scene->origin = cmg_format(error, "the known task %s", draft.task->name);
-    }
+    char *text = ok ? cmg_write_scene(draft.scene, error) : NULL;
     cmg_scene_draft_free(&draft);
-    return ok && scene->text && scene->origin;
+    return text;
+}
+
+/* No name holds a slash. */
+static bool add_names(cmg_place episode, const char *group, cmg_bytes *names, cmg_error *error) {
+    cmg_members members = {0};
+    bool ok = cmg_list_within(episode, group, &members, error);
+    for (size_t i = 0; ok && i < members.count; i++)
+        ok = cmg_bytes_add(names, members.items[i].name, strlen(members.items[i].name), error) &&
+             cmg_bytes_add(names, "/", 1, error);
+    cmg_members_free(&members);
+    return ok && cmg_bytes_add(names, "/", 1, error);
+}
+
+/* Within a recording, the scene follows from the names of the bodies and the robots. */
+bool cmg_read_known_task(const cmg_recorded_episode *episode, cmg_scene_text *scene,
+                         cmg_error *error) {
+    const cmg_recording *recording = episode->recording;
+    const cmg_named_states *states = recording->recorder->named_states;
+    cmg_bytes names = {0};
+    if (add_names(episode->group, states->bodies, &names, error) &&
+        add_names(episode->group, states->robots, &names, error)) {
+        const char *known = json_string_value(json_object_get(recording->task_scenes, names.data));
+        scene->text = known ? cmg_format(error, "%s", known) : write_known_task(episode, error);
+        /* A scene that cannot be kept is only written again. */
+        if (!known && scene->text)
+            (void)json_object_set_new_nocheck(recording->task_scenes, names.data,
+                                              json_string_nocheck(scene->text));
+    }
+    cmg_bytes_free(&names);
+    if (!scene->text)
+        return false;
+    scene->origin = cmg_format(error, "the known task %s", cmg_find_task(recording->task)->name);
+    return scene->origin != NULL;
 }

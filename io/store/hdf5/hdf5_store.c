@@ -3,24 +3,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/store/hdf5/groups.h"
 #include "io/store/hdf5/proof.h"
 #include "io/store/hdf5/receipt.h"
 #include "io/store/hdf5/tiling.h"
 
-/* The group that was used last stays open, as the next call is most likely for it too. */
-typedef struct {
-    hid_t file, group;
-    char *group_path;
-} open_file;
-
 static bool load(cmg_store *store, cmg_error *error) {
-    open_file *state = cmg_allocate(1, sizeof *state, error);
+    cmg_h5_groups *state = cmg_allocate(1, sizeof *state, error);
     hid_t file = state ? cmg_h5_open(store->path, error) : H5I_INVALID_HID;
     if (file < 0) {
         free(state);
         return false;
     }
-    *state = (open_file){file, H5I_INVALID_HID, NULL};
+    state->file = file;
     store->state = state;
     store->is_writable = true;
     cmg_h5_lock();
@@ -32,28 +27,23 @@ static bool load(cmg_store *store, cmg_error *error) {
 }
 
 static void unload(cmg_store *store) {
-    open_file *state = store->state;
+    cmg_h5_groups *state = store->state;
     cmg_h5_lock();
-    cmg_h5_close(state->group);
+    cmg_h5_groups_close(state);
     cmg_h5_close(state->file);
     cmg_h5_unlock();
-    free(state->group_path);
     free(state);
 }
 
-/* Takes the lock. A group that cannot be opened makes HDF5's next call fail. */
+/* These two take the lock. */
 static hid_t enter(cmg_place group) {
-    open_file *state = group.store->state;
     cmg_h5_lock();
-    if (!group.path[1])
-        return state->file;
-    if (state->group < 0 || !state->group_path || strcmp(state->group_path, group.path) != 0) {
-        hid_t next = H5Gopen2(state->file, group.path, H5P_DEFAULT);
-        cmg_h5_close(state->group);
-        free(state->group_path);
-        *state = (open_file){state->file, next, strdup(group.path)};
-    }
-    return state->group;
+    return cmg_h5_enter(group.store->state, group.path);
+}
+
+static cmg_h5_recalled recall(cmg_place group, const char *name) {
+    cmg_h5_lock();
+    return cmg_h5_recall(group.store->state, group.path, name);
 }
 
 static bool leave(bool result) {
@@ -62,33 +52,15 @@ static bool leave(bool result) {
 }
 
 static cmg_object find(cmg_place group, const char *name) {
-    cmg_object object = cmg_h5_find(enter(group), name);
+    cmg_h5_recalled found = recall(group, name);
+    cmg_object object = found.is_known ? found.object : cmg_h5_find(found.group, found.rest);
     cmg_h5_unlock();
     return object;
 }
 
-typedef struct {
-    cmg_members *members;
-    size_t most;
-    bool failed;
-    cmg_error *error;
-} listing;
-
-static herr_t add_member(hid_t id, const char *name, const H5L_info_t *link, void *context) {
-    listing *list = context;
-    cmg_member member = {(char *)name, cmg_h5_find_link(id, name), link->type != H5L_TYPE_HARD};
-    list->failed = !cmg_members_add(list->members, &member, strlen(name), list->error);
-    return list->failed || list->members->count >= list->most;
-}
-
 static bool list(cmg_place group, size_t most, cmg_members *members, cmg_error *error) {
-    listing work = {members, most, false, error};
-    hid_t id = enter(group);
-    if (id < 0 || H5Literate(id, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, add_member, &work) < 0)
-        work.failed =
-            !cmg_fail(error, "%s: group %s cannot be read (%s); copy or record the file again",
-                      group.store->path, group.path, cmg_h5_last_cause().text);
-    return leave(!work.failed);
+    cmg_h5_lock();
+    return leave(cmg_h5_list(group.store->state, group, most, members, error));
 }
 
 static bool read_text(cmg_place group, const char *name, const char *what, char **text,
@@ -130,7 +102,8 @@ static bool read_texts(cmg_place group, const char *name, cmg_strings *texts, cm
 }
 
 static bool is_linked(cmg_place group, const char *name) {
-    return leave(cmg_h5_is_linked(enter(group), name));
+    cmg_h5_recalled found = recall(group, name);
+    return leave(!found.is_known && cmg_h5_is_linked(found.group, found.rest));
 }
 
 static void explain_link(cmg_place group, const char *name, cmg_error *error) {
@@ -165,7 +138,8 @@ static bool read_numbers(cmg_place group, const char *name, double *values, int 
 static bool open_array(cmg_place group, const char *name, bool prove, cmg_array *array,
                        cmg_strings *files, cmg_error *error) {
     const char *file = group.store->path;
-    if (!cmg_h5_array_peek(enter(group), name, array, error))
+    cmg_h5_recalled found = recall(group, name);
+    if (!cmg_h5_array_peek(found.group, found.rest, array, error))
         return leave(false);
     array->is_elsewhere = strcmp(cmg_h5_file_of(array->handle).text, file) != 0;
     if (array->is_float && !array->is_elsewhere)
