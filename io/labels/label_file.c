@@ -135,6 +135,17 @@ static bool fail_not_labels(const char *path, cmg_error *error) {
     return false;
 }
 
+/* h5repack makes chunks of up to 32 MB, and one that does not fit the cache is inflated again for
+ * every read. */
+static hid_t open_chunked(hid_t file, cmg_tensor tensor) {
+    enum { SLOTS = 4099, CACHE_BYTES = 1 << 27 };
+    hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
+    H5Pset_chunk_cache(access, SLOTS, CACHE_BYTES, H5D_CHUNK_CACHE_W0_DEFAULT);
+    hid_t dataset = H5Dopen2(file, cmg_tensor_name(tensor), access);
+    H5Pclose(access);
+    return dataset;
+}
+
 static bool load(cmg_label_file *file, bool is_draft, cmg_error *error) {
     cmg_label_handles *handles = file->handles;
     handles->file = cmg_h5_open(file->path, error);
@@ -152,8 +163,7 @@ static bool load(cmg_label_file *file, bool is_draft, cmg_error *error) {
         return cmg_fail_at(error, "%s", file->path);
     for (cmg_tensor tensor = 0; tensor < CMG_TENSOR_COUNT; tensor++)
         if (file->header.has[tensor] && handles->layout.bulk[tensor].size == 0)
-            handles->tensors[tensor] =
-                H5Dopen2(handles->file, cmg_tensor_name(tensor), H5P_DEFAULT);
+            handles->tensors[tensor] = open_chunked(handles->file, tensor);
     handles->checked = cmg_allocate((size_t)file->header.block_count, sizeof(uint32_t), error);
     handles->edges =
         cmg_allocate((size_t)file->header.block_count + 1, sizeof *handles->edges, error);
