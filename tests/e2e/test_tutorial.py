@@ -27,6 +27,8 @@ RUN_ELSEWHERE = {
     "scripts/quickstart.sh": ".ci/run",
     "scripts/test.sh": ".ci/run",
     ".ci/run": ".ci/run",
+    "cmake --preset": ".ci/run",
+    "micromamba create": ".ci/run",
     "sbatch ": "tests/system/test_slurm.py",
     "scripts/slurm/array.sh": "tests/system/test_slurm.py",
     "cmake -B build &&": "scripts/test-install.sh",
@@ -38,8 +40,8 @@ RUN_ELSEWHERE = {
     "cmake -B build -DCMG_TESTS=OFF": "tests/system/test_conda_libraries.py",
     "scripts/benchmark.sh": "scripts/benchmark.sh",
 }
-# No test runs these: they need a cluster, or repeat a whole download or build.
-RUN_BY_HAND = ("module load", "micromamba create", "cmake --preset", "tests/fuzz/run.sh")
+# No test runs these: one needs a cluster, and the other ten minutes.
+RUN_BY_HAND = ("module load", "tests/fuzz/run.sh")
 
 PIECE = re.compile(
     r"(?:`(?P<name>[\w.]+)`:\n\n)?^```(?P<kind>\w*)\n(?P<fenced>(?s:.*?))^```$"
