@@ -48,6 +48,12 @@ def events(bench: Bench) -> None:
     tenth = pick_labels(bench.folder / "tenth.h5", count // 10)
     with h5py.File(bench.folder / "pick.h5") as file:
         faults = {group.name: group.attrs["fault"] for group in file["data"].values()}
+    with on_cores(1):
+        start = least_wall([run(PROGRAM, "--version") for _ in range(bench.repeats(10))])
+    bench.table.notes.append(
+        f"The times of `events` and `select` include the program's start, {seconds(start)}. "
+        "h5py's do not include Python's."
+    )
     for words, names, wanted in CASES:
         with on_cores(1):
             ours, small, large = in_turn(
