@@ -10,6 +10,7 @@
  * since SSE2 cannot compare 64-bit integers. */
 static inline bool cmg_offsets_rise(const int64_t *offsets, size_t rows) {
     uint64_t signs = (uint64_t)offsets[0];
+#pragma GCC unroll 4
     for (size_t i = 0; i < rows; i++)
         signs |= (uint64_t)offsets[i + 1] | ((uint64_t)offsets[i + 1] - (uint64_t)offsets[i]);
     return signs >> 63 == 0;

@@ -9,7 +9,7 @@
 #include "core/touch/touch.h"
 
 /* The most rows in a stretch, which bounds the search that is wasted on a short one. */
-enum { LONGEST_STRETCH = 64 };
+enum { LONGEST_STRETCH = 128 };
 
 /* A hand's push on an object. */
 typedef struct {
@@ -197,17 +197,15 @@ static double time_of(const cmg_event_rows *rows, size_t row, int64_t row_in_epi
     return rows->time ? rows->time[row] : (double)row_in_episode / rows->rate;
 }
 
-/* Fills in the times of the rows from `row`, and counts those for which the time goes on rising. */
-static size_t count_rising(const cmg_moment *now, const cmg_event_rows *rows, size_t row,
-                           size_t most, double *times) {
-    double last = times[0] = now->time;
-    for (size_t i = 1; i < most; i++) {
-        double time = time_of(rows, row + i, now->row + (int64_t)i);
-        if (!(time > last && time < INFINITY))
-            return i;
-        last = times[i] = time;
-    }
-    return most;
+/* The times of the rows from `row`, in `spare` unless they are recorded as they stand. */
+static const double *times_from(const cmg_moment *now, const cmg_event_rows *rows, size_t row,
+                                size_t count, double *spare) {
+    if (rows->time && rows->time[row] == now->time)
+        return rows->time + row;
+    spare[0] = now->time;
+    for (size_t i = 1; i < count; i++)
+        spare[i] = time_of(rows, row + i, now->row + (int64_t)i);
+    return spare;
 }
 
 /* Of rows that are alike, those in which each hand presses as in the first. */
@@ -240,11 +238,12 @@ static size_t take_stretch(cmg_detector *detector, const cmg_event_rows *rows, s
         if (cmg_thread_needs_each_row(&detector->threads[detector->active[i]], &detector->journal))
             count = 1;
     cmg_moment *now = &detector->now;
-    double times[LONGEST_STRETCH];
+    double spare[LONGEST_STRETCH];
     if (count > 1)
         count = cmg_count_alike(rows, row, count);
     count = count_same_grips(detector, (size_t)(touches[row + 1] - touches[row]), count);
-    count = count_rising(now, rows, row, count, times);
+    const double *times = times_from(now, rows, row, count, spare);
+    count = cmg_count_rising(times, count);
     cmg_stretch stretch = {now->row,          count,       times, detector->time_lost,
                            detector->seconds, height_count};
     for (int32_t i = 0; i < detector->active_count; i++)

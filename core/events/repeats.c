@@ -22,36 +22,47 @@ static size_t count_equal(const void *values, size_t row_bytes, size_t most) {
     return 1 + at / row_bytes;
 }
 
-static size_t count_same_lengths(const int64_t *touches, const int64_t *heights, size_t most) {
-    int64_t touch_count = touches[1] - touches[0], height_count = heights[1] - heights[0];
+static size_t count_same_lengths(const int64_t *offsets, size_t most) {
+    int64_t length = offsets[1] - offsets[0], differences = 0;
+    if (offsets[most] - offsets[0] == length * (int64_t)most) {
+        for (size_t i = 1; i < most; i++)
+            differences |= (offsets[i + 1] - offsets[i]) ^ length;
+        if (differences == 0)
+            return most;
+    }
     size_t count = 1;
-    while (count < most && touches[count + 1] - touches[count] == touch_count &&
-           heights[count + 1] - heights[count] == height_count)
+    while (offsets[count + 1] - offsets[count] == length)
         count++;
     return count;
 }
 
 static size_t count_same_tilt(const float *z, size_t stride, size_t most) {
     float sign = *z < 0 ? -1.0F : 1.0F;
-    size_t count = 1;
-    if (cmg_is_upward(sign * *z))
-        while (count < most && cmg_is_upward(sign * z[count * stride]))
-            count++;
-    else
-        while (count < most && !cmg_is_upward(fabsf(z[count * stride])))
-            count++;
-    return count;
+    if (cmg_is_upward(sign * *z)) {
+#pragma GCC unroll 4
+        for (size_t i = 1; i < most; i++)
+            if (!cmg_is_upward(sign * z[i * stride]))
+                return i;
+        return most;
+    }
+#pragma GCC unroll 4
+    for (size_t i = 1; i < most; i++)
+        if (cmg_is_upward(fabsf(z[i * stride])))
+            return i;
+    return most;
 }
 
 size_t cmg_count_alike(const cmg_event_rows *rows, size_t row, size_t most) {
     const int64_t *touches = rows->touch_offset + row, *heights = rows->height_offset + row;
     size_t touch = (size_t)(touches[0] - rows->touch_offset[0]);
     size_t touch_count = (size_t)(touches[1] - touches[0]);
-    most = count_same_lengths(touches, heights, most);
+    size_t height = (size_t)(heights[0] - rows->height_offset[0]);
+    most = count_same_lengths(touches, most);
     most = count_equal(rows->touch_mode + touch, touch_count, most);
     most = count_equal(rows->touch_pair + touch, touch_count * sizeof(int32_t), most);
     most = count_equal(rows->status + row, 1, most);
-    most = count_equal(rows->height_body + (heights[0] - rows->height_offset[0]),
+    most = count_same_lengths(heights, most);
+    most = count_equal(rows->height_body + height,
                        (size_t)(heights[1] - heights[0]) * sizeof(int32_t), most);
     for (size_t i = touch; most > 1 && i < touch + touch_count; i++)
         most = count_same_tilt(rows->touch_normal + 3 * i + 2, 3 * touch_count, most);
@@ -65,4 +76,13 @@ size_t cmg_count_same_opposition(const float *a, const float *b, float sign, siz
     while (count < most && cmg_are_opposed(a + count * stride, b + count * stride, sign) == opposed)
         count++;
     return count;
+}
+
+size_t cmg_count_rising(const double *times, size_t most) {
+    size_t count = 1;
+#pragma GCC unroll 4
+    for (; count < most; count++)
+        if (!(times[count] > times[count - 1]))
+            break;
+    return count - (count > 1 && isinf(times[count - 1]));
 }

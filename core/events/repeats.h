@@ -24,4 +24,7 @@ size_t cmg_count_alike(const cmg_event_rows *rows, size_t row, size_t most);
 size_t cmg_count_same_opposition(const float *a, const float *b, float sign, size_t stride,
                                  size_t most);
 
+/* Rows whose times rise and stay finite. */
+size_t cmg_count_rising(const double *times, size_t most);
+
 #endif

@@ -243,35 +243,80 @@ static void note_touch(cmg_selection *selection, int32_t pair, int64_t row) {
     selection->pair_flags[pair] &= (uint8_t)~AWAITED;
 }
 
-/* Until the end, the verdict's row is the first that is too deep. Few entries are news, so rows are
- * counted only up to those. */
-static void scan_contacts(cmg_selection *selection, int64_t first_row, cmg_judgement *verdict) {
-    const cmg_stored_rows *stored = &selection->cursor.stored;
-    bool by_gaps = selection->by_gaps, has_gaps = by_gaps || selection->needs_depth;
-    const int64_t *offsets =
-        (by_gaps ? stored->near_offset : stored->touch_offset) + selection->cursor.at;
-    const int32_t *pairs = by_gaps ? stored->near_pair : stored->touch_pair;
-    const float *gaps = by_gaps ? stored->near_gap : stored->touch_gap;
-    const uint8_t *pair_flags = selection->pair_flags;
-    float epsilon_on = (float)selection->file->header.epsilon_on, least = (float)-verdict->depth;
-    for (int64_t i = offsets[0], end = offsets[selection->cursor.count], row = 0; i < end; i++) {
-        uint8_t flags = pair_flags[pairs[i]];
-        bool deeper = has_gaps && gaps[i] < least;
-        if (!(deeper || flags & AWAITED) || flags & LEFT_OUT ||
-            (by_gaps && !(gaps[i] < epsilon_on)))
+/* The touches, or the near pairs, of some rows. */
+typedef struct {
+    const int64_t *offsets;
+    const int32_t *pairs;
+    const float *gaps;
+    int64_t end, first_row;
+} entries;
+
+static bool counts(const cmg_selection *selection, const entries *list, int64_t i) {
+    return !(selection->pair_flags[list->pairs[i]] & LEFT_OUT) &&
+           (!selection->by_gaps || list->gaps[i] < (float)selection->file->header.epsilon_on);
+}
+
+/* Few entries are news, so rows are counted only up to those. `row` is not after the entry's. */
+static int64_t row_of(const entries *list, int64_t i, int64_t row) {
+    while (list->offsets[row + 1] <= i)
+        row++;
+    return row;
+}
+
+static int64_t next_awaited(const uint8_t *pair_flags, const entries *list, int64_t i) {
+    const int32_t *pairs = list->pairs;
+    for (; i + 4 <= list->end; i += 4)
+        if ((pair_flags[pairs[i]] | pair_flags[pairs[i + 1]] | pair_flags[pairs[i + 2]] |
+             pair_flags[pairs[i + 3]]) &
+            AWAITED)
+            break;
+    while (i < list->end && !(pair_flags[pairs[i]] & AWAITED))
+        i++;
+    return i;
+}
+
+static void scan_touches(cmg_selection *selection, const entries *list) {
+    for (int64_t i = list->offsets[0], row = 0;
+         (i = next_awaited(selection->pair_flags, list, i)) < list->end; i++) {
+        if (!counts(selection, list, i))
             continue;
-        while (offsets[row + 1] <= i)
-            row++;
-        if (flags & AWAITED)
-            note_touch(selection, pairs[i], first_row + row);
-        if (!deeper)
-            continue;
-        least = gaps[i];
-        verdict->depth = -least;
-        verdict->deepest_pair = pairs[i];
-        if (verdict->row < 0 && verdict->depth > selection->max_depth)
-            verdict->row = first_row + row;
+        row = row_of(list, i, row);
+        note_touch(selection, list->pairs[i], list->first_row + row);
     }
+}
+
+/* Until the end, the verdict's row is the first that is too deep. */
+static void scan_depths(const cmg_selection *selection, const entries *list,
+                        cmg_judgement *verdict) {
+    enum { PIECE = 64 };
+    for (int64_t start = list->offsets[0]; start < list->end; start += PIECE) {
+        int64_t end = start + PIECE < list->end ? start + PIECE : list->end;
+        int32_t deeper = 0;
+        for (int64_t i = start; i < end; i++)
+            deeper -= list->gaps[i] < -verdict->depth;
+        for (int64_t i = start; deeper && i < end; i++) {
+            if (!(list->gaps[i] < -verdict->depth) || !counts(selection, list, i))
+                continue;
+            verdict->depth = -list->gaps[i];
+            verdict->deepest_pair = list->pairs[i];
+            if (verdict->row < 0 && verdict->depth > selection->max_depth)
+                verdict->row = list->first_row + row_of(list, i, 0);
+        }
+    }
+}
+
+static void scan_contacts(cmg_selection *selection, int64_t first_row, cmg_judgement *verdict) {
+    const cmg_cursor *cursor = &selection->cursor;
+    const cmg_stored_rows *stored = &cursor->stored;
+    bool by_gaps = selection->by_gaps;
+    const int64_t *offsets = (by_gaps ? stored->near_offset : stored->touch_offset) + cursor->at;
+    entries list = {offsets, by_gaps ? stored->near_pair : stored->touch_pair,
+                    by_gaps ? stored->near_gap : stored->touch_gap, offsets[cursor->count],
+                    first_row};
+    if (selection->needs_contacts)
+        scan_touches(selection, &list);
+    if (by_gaps || selection->needs_depth)
+        scan_depths(selection, &list, verdict);
 }
 
 static int64_t count_invalid(const uint8_t *status, size_t rows) {

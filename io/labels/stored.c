@@ -60,10 +60,11 @@ bool cmg_label_file_gives(const cmg_label_file *file, cmg_tensor tensor) {
 }
 
 static bool are_within(const int32_t *ids, size_t count, int32_t least, size_t limit) {
-    int32_t end = (int32_t)limit, outside = 0;
+    uint32_t last = (uint32_t)limit - 1, signs = 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
-        outside |= (ids[i] < least) | (ids[i] >= end);
-    return !outside;
+        signs |= ((uint32_t)ids[i] - (uint32_t)least) | (last - (uint32_t)ids[i]);
+    return signs >> 31 == 0;
 }
 
 static bool read_tensor(const cmg_label_file *file, cmg_tensor tensor, int64_t first,
@@ -98,7 +99,8 @@ static bool read_list(const cmg_label_file *file, cmg_list list, uint32_t wanted
     if (!cmg_label_file_offsets(file, list, stored->first, stored->rows, offsets, error))
         return false;
     int64_t first = offsets[0];
-    for (size_t i = 0; i <= stored->rows; i++)
+#pragma GCC unroll 4
+    for (size_t i = 0, count = stored->rows + 1; i < count; i++)
         offsets[i] -= first;
     for (cmg_tensor tensor = 0; tensor < CMG_TENSOR_COUNT; tensor++)
         if (wanted & CMG_WANT(tensor) && !cmg_is_offsets(tensor) &&
