@@ -8,6 +8,7 @@
 #include "io/dataset/episode_filter.h"
 #include "io/dataset/shards.h"
 #include "io/recorders/recognise.h"
+#include "io/scene/load.h"
 
 /* With fewer shards than ranks, up to this many ranks walk one shard and share out its groups. */
 enum { MAX_RANKS_A_SHARD = 16 };
@@ -301,6 +302,7 @@ bool cmg_scan(const cmg_dataset_state *state, cmg_scan_scope scope, int rank, in
     for (size_t i = own * count / teams; ok && own < teams && i < (own + 1) * count / teams; i++)
         ok = scan_shard(&scanner, shards[i], rank % (int)team, (int)team, error);
     cmg_scene_needs_free(&scanner.own);
+    cmg_forget_model(&scanner.last_model);
     cmg_digest_map_free(&scanner.stamps);
     cmg_digest_map_free(&scanner.survey_numbers);
     free(scanner.surveys);

@@ -30,6 +30,7 @@ typedef struct {
 
     cmg_scene_needs own;   /* of the last episode that had a scene of its own */
     cmg_digest_map stamps; /* a checksum for each file that was looked at */
+    cmg_read_model *last_model;
     cmg_digest_map survey_numbers;
     cmg_surveyed *surveys;
     size_t survey_count, survey_capacity;

@@ -88,6 +88,7 @@ bool cmg_scan_scene(cmg_scanner *scanner, const cmg_holder_of_rows *holder,
     cmg_episode_request asked;
     if (!cmg_request_scene(input, scene, &episode, &asked, error))
         return false;
+    asked.request.last_model = &scanner->last_model;
     cmg_digest key = found->scene = cmg_digest_request(holder->needs, &asked.request);
     found->has_scene = true;
     found->directory = cmg_text_digest(scene->directory).words[0];

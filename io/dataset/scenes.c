@@ -9,6 +9,7 @@
 
 void cmg_leave_shard(cmg_open_shard *shard) {
     cmg_recording_free(&shard->root);
+    cmg_forget_model(&shard->last_model);
     cmg_store_close(shard->store);
     shard->store = NULL;
 }
@@ -110,6 +111,7 @@ static bool load(const cmg_dataset *dataset, cmg_open_shard *shard, int64_t epis
     cmg_episode_request asked;
     bool ok = start_visit(dataset, shard, episode, &at, error) &&
               cmg_request_scene(input, at.scene, &at.episode, &asked, error);
+    asked.request.last_model = &shard->last_model;
     ready->origin = ok ? cmg_format(error, "%s", at.scene->origin) : NULL;
     ready->loaded = ready->origin ? cmg_load_scene(&asked.request, error) : NULL;
     ok = ready->loaded && ((cmg_plan_poses(ready->loaded, input->dataset, &ready->plan, error) &&

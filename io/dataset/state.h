@@ -12,6 +12,7 @@ typedef struct {
     cmg_store *store;
     int32_t index;
     cmg_recording root; /* once it was needed */
+    cmg_read_model *last_model;
 } cmg_open_shard;
 
 struct cmg_dataset_state {

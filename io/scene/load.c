@@ -21,7 +21,7 @@ static bool add_text(cmg_assembly *assembly, cmg_error *error) {
                              .placements = request->placements,
                              .placement_count = request->placement_count};
     if (!cmg_is_urdf(request->text))
-        return cmg_mjcf_add(assembly, &entry, error);
+        return cmg_mjcf_add_whole(assembly, &entry, error);
     entry.path = request->place; /* where that is its file, its SRDF is found */
     return cmg_urdf_add(assembly, &entry, cmg_usual_joint_order(request), error);
 }

@@ -94,6 +94,64 @@ static void a_damaged_model_loads_or_is_refused_by_name(void **state) {
     assert_in_range(refused, 150, 299);
 }
 
+static void assert_same_bodies(const cmg_scene *a, const cmg_scene *b) {
+    assert_int_equal(a->body_count, b->body_count);
+    assert_int_equal(a->shape_count, b->shape_count);
+    for (int i = 0; i < a->body_count; i++)
+        assert_memory_equal(&a->bodies[i].pose, &b->bodies[i].pose, sizeof(cmg_pose));
+    for (int i = 0; i < a->shape_count; i++) {
+        assert_memory_equal(&a->shapes[i].offset, &b->shapes[i].offset, sizeof(cmg_pose));
+        assert_memory_equal(a->shapes[i].half_extents, b->shapes[i].half_extents,
+                            sizeof a->shapes[i].half_extents);
+        assert_true(a->shapes[i].radius == b->shapes[i].radius);
+        assert_true(a->shapes[i].half_length == b->shapes[i].half_length);
+    }
+}
+
+/* Each text is the first with one digit changed, and comes after the first. */
+static void a_model_does_not_depend_on_the_one_before(void **state) {
+    (void)state;
+    static const char first[] =
+        "<mujoco><!-- <geom size='1'/> --><default><geom size='1 1'/></default><worldbody>"
+        "<light pos='1 1 1'/><body pos='0 0 1' quat='1 0 0 0'><site pos='1 0 0'/>"
+        "<geom size='1' contype='0' conaffinity='0'/><geom type='box' size='1 2 3' pos='1 0 0'/>"
+        "<geom type='capsule' size='1' fromto='0 0 0 0 0 1'/></body>\n<body pos=\"1 0 0\">"
+        "<inertial pos='0 0 0' mass='1' diaginertia='1 1 1'/><joint pos='0 1 0'/>"
+        "<geom size = '2' quat='0 1 0 0'/><geom size='1 0 0'/></body></worldbody></mujoco>";
+    cmg_read_model *last = NULL;
+    int refused = 0, loaded = 0;
+    for (const char *at = first; (at = strpbrk(at, "0123")); at++) {
+        for (const char *letter = "07 "; *letter; letter++) {
+            char text[sizeof first];
+            memcpy(text, first, sizeof text);
+            text[at - first] = *letter;
+            cmg_scene_request before = request_of(first), request = request_of(text);
+            cmg_error error, expected_error;
+            cmg_loaded_scene *expected = cmg_load_scene(&request, &expected_error);
+            before.place = "first.xml";
+            before.last_model = request.last_model = &last;
+            cmg_scene_survey survey = {0};
+            assert_true(cmg_survey_scene(&before, &survey, &error));
+            cmg_scene_survey_free(&survey);
+            cmg_loaded_scene *model = cmg_load_scene(&request, &error);
+            assert_int_equal(model != NULL, expected != NULL);
+            if (model && expected) {
+                assert_same_bodies(model->scene, expected->scene);
+                assert_true(cmg_digests_equal(model->survey.outline, expected->survey.outline));
+                loaded++;
+            } else {
+                assert_string_equal(error.message, expected_error.message);
+                refused++;
+            }
+            cmg_loaded_scene_free(model);
+            cmg_loaded_scene_free(expected);
+        }
+    }
+    cmg_forget_model(&last);
+    assert_in_range(refused, 10, 100);
+    assert_in_range(loaded, 50, 150);
+}
+
 #else
 
 static void a_build_without_mujoco_says_what_is_missing(void **state) {
@@ -115,6 +173,7 @@ int main(void) {
         cmocka_unit_test(a_mesh_keeps_only_its_hull_also_when_remembered),
         cmocka_unit_test(what_is_missing_is_refused_without_a_flag_named),
         cmocka_unit_test(a_damaged_model_loads_or_is_refused_by_name),
+        cmocka_unit_test(a_model_does_not_depend_on_the_one_before),
 #else
         cmocka_unit_test(a_build_without_mujoco_says_what_is_missing),
 #endif

@@ -16,6 +16,8 @@ typedef struct {
     bool none; /* the command takes no such options, so only the environment can help */
 } cmg_option_names;
 
+typedef struct cmg_read_model cmg_read_model;
+
 /* All but the first three may be left zero. */
 typedef struct {
     const char *text;      /* UTF-8: JSON, MJCF, or the word "step" */
@@ -27,6 +29,9 @@ typedef struct {
     const char *robot; /* a file that stands in for the model of the scene's only robot */
     bool skip_missing;
     cmg_option_names option_names;
+    /* Where one thread keeps the MJCF text that it read last, which spares parsing the next if only
+     * its sizes and poses differ. The options above and the files must not change meanwhile. */
+    cmg_read_model **last_model;
 
     /* What the recorder and the episode say. */
     bool breadth_first;              /* the order of a URDF's joints without `joint_names` */

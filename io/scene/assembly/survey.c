@@ -53,6 +53,18 @@ bool cmg_survey_add_missing(cmg_scene_survey *survey, cmg_missing_kind kind, con
     return false;
 }
 
+bool cmg_survey_add_all(cmg_scene_survey *survey, const cmg_scene_survey *other, cmg_error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < other->files.count; i++)
+        ok = cmg_survey_add_file(survey, other->files.items[i], error);
+    for (size_t i = 0; ok && i < other->folders.count; i++)
+        ok = cmg_survey_add_folder(survey, other->folders.items[i], error);
+    for (size_t i = 0; ok && i < other->missing_count; i++)
+        ok = cmg_survey_add_missing(survey, other->missing[i].kind, other->missing[i].line,
+                                    other->missing[i].remedy, error);
+    return ok;
+}
+
 void cmg_scene_survey_free(cmg_scene_survey *survey) {
     for (size_t i = 0; i < survey->missing_count; i++) {
         free(survey->missing[i].line);

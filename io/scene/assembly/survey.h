@@ -10,6 +10,8 @@ bool cmg_survey_add_file(cmg_scene_survey *survey, const char *path, cmg_error *
 bool cmg_survey_add_folder(cmg_scene_survey *survey, const char *path, cmg_error *error);
 bool cmg_survey_add_missing(cmg_scene_survey *survey, cmg_missing_kind kind, const char *line,
                             const char *remedy, cmg_error *error);
+/* Adds the files, the folders and what is missing. */
+bool cmg_survey_add_all(cmg_scene_survey *survey, const cmg_scene_survey *other, cmg_error *error);
 void cmg_scene_survey_free(cmg_scene_survey *survey);
 
 /* True if nothing is missing. Otherwise the error lists what is, under each remedy. */

@@ -12,5 +12,9 @@ bool cmg_is_mjcf(const char *text);
 
 /* Adds the model's bodies, the rule for their pairs and the binding of its joint tree. */
 bool cmg_mjcf_add(cmg_assembly *assembly, const cmg_model_entry *entry, cmg_error *error);
+/* The same for a request whose text is the model. */
+bool cmg_mjcf_add_whole(cmg_assembly *assembly, const cmg_model_entry *entry, cmg_error *error);
+/* Frees a request's last model, if there is one. */
+void cmg_forget_model(cmg_read_model **model);
 
 #endif

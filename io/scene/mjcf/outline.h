@@ -33,6 +33,11 @@ typedef struct {
     double size[3];
 } cmg_own_numbers;
 
+typedef enum { CMG_OWN_POSITION, CMG_OWN_TURN, CMG_OWN_SIZE } cmg_own_part;
+
+/* Reads one part's numbers, and says whether they are plainly right. A size needs a geom's type. */
+bool cmg_read_own(cmg_own_part part, const char *text, const char *type, cmg_own_numbers *own);
+
 typedef struct {
     cmg_element *element; /* NULL for the world */
     cmg_own_numbers own;

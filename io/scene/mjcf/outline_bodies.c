@@ -26,26 +26,34 @@ static bool collides(const cmg_outline *outline, const cmg_element *geom,
                                     is_zero(cmg_setting_of(geom, defaults, CMG_GEOM_CONAFFINITY)));
 }
 
-/* Whatever is not plainly right is left for MuJoCo to judge. */
-static cmg_own_numbers read_own_pose(const cmg_element *element, bool has_other_turn) {
-    cmg_own_numbers own = {0};
-    double *q = own.pose.quaternion;
-    own.has_position = cmg_read_numbers(cmg_attribute(element, "pos"), own.pose.position, 3) == 3;
-    own.has_quaternion = !has_other_turn &&
-                         cmg_read_numbers(cmg_attribute(element, "quat"), q, 4) == 4 &&
-                         cmg_make_unit(q);
-    return own;
-}
-
-static bool read_own_size(const cmg_geom *geom, double size[3]) {
-    int needed = cmg_is_one_of(geom->type, "box ellipsoid")      ? 3
-                 : cmg_is_one_of(geom->type, "capsule cylinder") ? 2
-                                                                 : 1;
-    int64_t count = cmg_read_numbers(cmg_attribute(geom->element, "size"), size, 3);
+static bool read_size(const char *text, const char *type, double size[3]) {
+    int needed = cmg_is_one_of(type, "box ellipsoid")      ? 3
+                 : cmg_is_one_of(type, "capsule cylinder") ? 2
+                                                           : 1;
+    memset(size, 0, 3 * sizeof *size);
+    int64_t count = cmg_read_numbers(text, size, 3);
     bool plain = count >= needed && count <= 3;
     for (int i = 0; plain && i < needed; i++)
         plain = size[i] > 0;
     return plain;
+}
+
+bool cmg_read_own(cmg_own_part part, const char *text, const char *type, cmg_own_numbers *own) {
+    if (part == CMG_OWN_SIZE)
+        return read_size(text, type, own->size);
+    if (part == CMG_OWN_POSITION)
+        return cmg_read_numbers(text, own->pose.position, 3) == 3;
+    return cmg_read_numbers(text, own->pose.quaternion, 4) == 4 &&
+           cmg_make_unit(own->pose.quaternion);
+}
+
+/* Whatever is not plainly right is left for MuJoCo to judge. */
+static cmg_own_numbers read_own_pose(const cmg_element *element, bool has_other_turn) {
+    cmg_own_numbers own = {0};
+    own.has_position = cmg_read_own(CMG_OWN_POSITION, cmg_attribute(element, "pos"), NULL, &own);
+    own.has_quaternion =
+        !has_other_turn && cmg_read_own(CMG_OWN_TURN, cmg_attribute(element, "quat"), NULL, &own);
+    return own;
 }
 
 static void read_own_numbers(const cmg_outline *outline, cmg_geom *geom, const scope *in) {
@@ -55,7 +63,8 @@ static void read_own_numbers(const cmg_outline *outline, cmg_geom *geom, const s
         cmg_setting_of(geom->element, geom->defaults, CMG_GEOM_FROMTO))
         return;
     geom->own = read_own_pose(geom->element, cmg_turn_of(geom->element, geom->defaults));
-    geom->own.has_size = read_own_size(geom, geom->own.size);
+    geom->own.has_size =
+        read_size(cmg_attribute(geom->element, "size"), geom->type, geom->own.size);
 }
 
 static bool add_geom(cmg_outline *outline, cmg_element *element, const scope *in,

@@ -16,6 +16,8 @@ typedef struct {
     bool failed;
     cmg_element **ends[CMG_MAX_XML_DEPTH + 1]; /* where the next element goes, at each open level */
     int level, passed_over;
+    const char *text, *tag; /* the last start tag, or NULL once the tags cannot be followed */
+    bool has_started;
 } parsing;
 
 /* An attribute's name, prefix, namespace, value and the value's end. */
@@ -42,6 +44,7 @@ static cmg_element *make_element(parsing *parse, const char *prefix, const char 
     *element = (cmg_element){.name = room,
                              .file = parse->document->files,
                              .line = xmlSAX2GetLineNumber(parse->parser),
+                             .offset = parse->tag ? (int)(parse->tag - parse->text) : -1,
                              .made_before = parse->document->last_made};
     parse->document->last_made = element;
     if (prefix)
@@ -69,11 +72,20 @@ static bool open_element(parsing *parse, cmg_element *element) {
     return true;
 }
 
+/* With the remarks gone, only a DOCTYPE or CDATA can hold a "<" that starts no tag. */
+static const char *next_start_tag(const char *text) {
+    while ((text = strchr(text, '<')) && text[1] == '/')
+        text++;
+    return text && text[1] != '!' ? text : NULL;
+}
+
 static void start_element(void *context, const xmlChar *name, const xmlChar *prefix,
                           const xmlChar *uri, int space_count, const xmlChar **spaces, int count,
                           int defaulted, const xmlChar **attributes) {
     (void)uri, (void)space_count, (void)spaces;
     parsing *parse = context;
+    parse->tag = parse->tag ? next_start_tag(parse->tag + parse->has_started) : NULL;
+    parse->has_started = true;
     if (parse->passed_over > 0 || (parse->level > 0 && parse->left_out &&
                                    cmg_is_one_of((const char *)name, parse->left_out))) {
         parse->passed_over++;
@@ -149,8 +161,10 @@ static cmg_element *parse_text(cmg_document *document, const cmg_xml_text *xml, 
         return NULL;
     }
     cmg_element *root = NULL;
-    parsing parse = {document, xml->left_out, xmlCreateMemoryParserCtxt(text, (int)strlen(text)),
-                     error, .ends = {&root}};
+    parsing parse = {
+        document,   xml->left_out,   xmlCreateMemoryParserCtxt(text, (int)strlen(text)),
+        error,      .ends = {&root}, .text = text,
+        .tag = text};
     if (parse.parser) {
         xmlCtxtUseOptions(parse.parser, XML_PARSE_NONET | XML_PARSE_NOENT | XML_PARSE_HUGE);
         *parse.parser->sax = (xmlSAXHandler){.initialized = XML_SAX2_MAGIC,

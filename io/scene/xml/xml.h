@@ -18,7 +18,8 @@ typedef struct cmg_element {
     const char *name;         /* with its prefix, as in xacro:macro */
     const cmg_xml_file *file; /* that it was written in */
     int line;
-    int slot; /* 0, for the reader's own use */
+    int offset; /* of its tag in the text, or -1 if that is not known */
+    int slot;   /* 0, for the reader's own use */
     struct cmg_element *children, *next;
     struct cmg_element *made_before; /* links all, for freeing */
     const char *attributes[];        /* a name and a value each, then NULL */
