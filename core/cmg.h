@@ -184,6 +184,9 @@ typedef struct {
     int pair_glob_count;
     cmg_isa isa;
     bool band_only; /* clips gaps to epsilon_on, which is all that the band needs */
+    /* For a sparse catalog of one scene among others: a glob may choose nothing, and there may be
+     * no pairs. */
+    bool among_others;
     const char *const *no_pair_globs; /* the pairs that they match are taken out */
     int no_pair_glob_count;
     /* [exact_pair_count, 2] names of bodies. If any, they are the pairs, in this order, whatever

@@ -162,11 +162,15 @@ static bool fail_no_match(const cmg_scene *scene, const char *globs, cmg_error *
     return false;
 }
 
+static bool may_be_idle(const cmg_options *options) {
+    return options->among_others && options->storage == CMG_SPARSE;
+}
+
 static bool take_globs(cmg_pair_rule *rule, const cmg_options *options, cmg_error *error) {
     for (int i = 0; i < rule->keep_count; i++) {
         if (!match_bodies(rule, i, options->pair_globs[i], error))
             return false;
-        if (!chooses_some(rule, i))
+        if (!may_be_idle(options) && !chooses_some(rule, i))
             return fail_no_match(rule->scene, options->pair_globs[i], error);
     }
     for (int i = rule->keep_count; i < rule->glob_count; i++)
@@ -216,7 +220,7 @@ bool cmg_pair_rule_init(cmg_pair_rule *rule, const cmg_scene *scene, const cmg_o
     if (!rule->matches || !take_globs(rule, options, error) ||
         (rule->lists_pairs && !take_list(rule, options, error)))
         return false;
-    if (cmg_next_pair(rule, &(cmg_pair_walk){0}))
+    if (may_be_idle(options) || cmg_next_pair(rule, &(cmg_pair_walk){0}))
         return true;
     if (rule->glob_count > rule->keep_count)
         return cmg_fail(error, "no body pairs are left to label; take fewer out");

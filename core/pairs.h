@@ -21,8 +21,9 @@ typedef struct {
     cmg_formations listed; /* each listed pair as a << 32 | b, in the order of the list */
 } cmg_pair_rule;
 
-/* Fails if there are no pairs, if a glob chooses none, or if a listed pair is forbidden or doubled.
- * The scene must outlive the rule, which needs freeing even after a failure. */
+/* Fails if a listed pair is forbidden or doubled, and unless `among_others` if there are no pairs
+ * or a glob chooses none. The scene must outlive the rule, which needs freeing even after a
+ * failure. */
 bool cmg_pair_rule_init(cmg_pair_rule *rule, const cmg_scene *scene, const cmg_options *options,
                         cmg_error *error);
 void cmg_pair_rule_free(cmg_pair_rule *rule);

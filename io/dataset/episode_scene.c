@@ -37,13 +37,16 @@ static bool read_dataset(const cmg_recorded_episode *episode, const char *name, 
     cmg_array array;
     if (!cmg_array_open(episode->group, cmg_relative_name(name), &array, NULL, error))
         return false;
-    if (array.rows * array.width != count)
-        cmg_array_select(&array, episode->slice);
+    cmg_slice slice = episode->slice;
+    if (slice.kind == CMG_SLICE_ENTRY && array.rank == 1 && count == 1)
+        slice = (cmg_slice){CMG_SLICE_ROWS, slice.first, 1};
+    bool is_own = array.rows * array.width == count || cmg_array_select(&array, slice);
     bool is_all = array.rows * array.width == count;
     bool ok =
-        is_all || (array.width == count && array.rows > 0) ||
-        cmg_fail(error, "has the shape %s, but the scene needs %d %s of it; correct the scene",
-                 cmg_shape_of(&array).text, count, count == 1 ? "number" : "numbers") ||
+        is_all || (is_own && array.width == count && array.rows > 0) ||
+        cmg_fail(error, "has the shape %s, but the scene needs %d %s of it%s; correct the scene",
+                 cmg_shape_of(&array).text, count, count == 1 ? "number" : "numbers",
+                 is_own ? "" : ", for all episodes or along the first axis of their poses") ||
         cmg_fail_array(&array, error);
     ok = ok && cmg_array_read(&array, 0, is_all ? array.rows : 1, values, error);
     cmg_array_close(&array);

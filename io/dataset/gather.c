@@ -32,6 +32,7 @@ static bool make_tables(gathering *gather, cmg_error *error) {
             continue;
         episodes++;
         const cmg_found_episode *found = cmg_finding_data(finding);
+        gather->state->has_rows |= found->rows > 0;
         if (!found->linked &&
             !cmg_digest_map_add(&gather->unlinked, within_shard(finding, found->arrays), 0, error))
             return false;
@@ -65,7 +66,7 @@ static bool number_scene(gathering *gather, const cmg_found_episode *found, int3
                          cmg_error *error) {
     cmg_dataset *dataset = gather->dataset;
     cmg_dataset_state *state = gather->state;
-    if (!found->has_scene)
+    if (!cmg_scene_counts(state, found))
         return true;
     if (dataset->scene_count == 0)
         state->lead = dataset->episode_count;

@@ -7,6 +7,7 @@
 #include "io/dataset/scan.h"
 #include "io/dataset/scenes.h"
 #include "io/dataset/shards.h"
+#include "io/dataset/widths.h"
 
 static bool share(const cmg_exchange *exchange, bool ok, const cmg_bytes *mine, cmg_bytes *all,
                   cmg_error *error) {
@@ -101,7 +102,7 @@ static bool index_scenes(cmg_dataset *dataset, cmg_error *error) {
         state->scene_episode[scene] = -1;
     for (int64_t i = dataset->episode_count - 1; state->scene_episode && i >= 0; i--) {
         const cmg_found_episode *found = state->episodes[i];
-        if (found && found->has_scene)
+        if (found && cmg_scene_counts(state, found))
             state->scene_episode[dataset->episodes[i].scene] = i;
         if (i >= dataset->first_episode && i < dataset->end_episode && found &&
             dataset->episode_offset[i] >= dataset->first_row)
@@ -130,26 +131,9 @@ static bool explain_storage(cmg_dataset *dataset, cmg_error *error) {
     return dataset->storage_reason != NULL;
 }
 
-/* What can be told of the episodes with the first scene, before any row is labelled. */
-static bool check_widths(cmg_dataset *dataset, cmg_error *error) {
-    const cmg_dataset_state *state = dataset->state;
-    bool states_have_time = false;
-    for (int64_t i = 0; i < dataset->episode_count; i++) {
-        if (!state->episodes[i] || dataset->episodes[i].scene != 0 || state->episodes[i]->rows == 0)
-            continue;
-        int column = cmg_episode_qpos_column(dataset, i, &state->first_scene->plan, error);
-        if (column < 0)
-            return false;
-        states_have_time |= i == state->lead && column > 0;
-    }
-    dataset->has_time =
-        dataset->row_count > 0 && (states_have_time ? state->all_may_be_timed : state->all_timed);
-    return true;
-}
-
 /* The first scene is never released, as its catalog is the dataset's. A dense run also tries the
  * first that may not go with it. */
-static bool load_first_scene(cmg_dataset *dataset, cmg_error *error) {
+static bool load_first_scene(cmg_dataset *dataset, cmg_remarks *remarks, cmg_error *error) {
     cmg_dataset_state *state = dataset->state;
     cmg_open_shard shard = {0};
     const cmg_ready_scene *first = state->first_scene =
@@ -170,7 +154,7 @@ static bool load_first_scene(cmg_dataset *dataset, cmg_error *error) {
     }
     cmg_release_scene(dataset, other);
     cmg_leave_shard(&shard);
-    return ok && explain_storage(dataset, error) && check_widths(dataset, error);
+    return ok && explain_storage(dataset, error) && cmg_check_widths(dataset, remarks, error);
 }
 
 static bool survey(cmg_dataset *dataset, const cmg_exchange *exchange, bool ok, cmg_error *error) {
@@ -186,7 +170,7 @@ static bool survey(cmg_dataset *dataset, const cmg_exchange *exchange, bool ok, 
         ok = agreed && cmg_gather_wanted(dataset, &wanted, &remarks, error);
     }
     ok = ok && cmg_check_remarks(&remarks, dataset, error) && index_scenes(dataset, error) &&
-         load_first_scene(dataset, error) &&
+         load_first_scene(dataset, &remarks, error) &&
          cmg_write_remarks(&remarks, &dataset->state->first_scene->plan, dataset, error);
     ok = agreed && share(exchange, ok, &nothing, &all, error);
     cmg_bytes_free(&all);

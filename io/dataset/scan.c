@@ -37,6 +37,7 @@ typedef struct {
     int usual;                   /* the first of the usual names that it holds */
     const char *held, *lacked;   /* an example of each */
     const char *broken, *second; /* a broken link; another name that would do as well */
+    bool only_scene;             /* it has a scene of its own, and none of that scene's datasets */
 } holding;
 
 static bool holds(const cmg_group *group, const char *name, holding *has) {
@@ -93,6 +94,18 @@ static bool check_scenes(shard_scan *scan, const cmg_holder_of_rows *holder, cmg
                     scan->path, holder->group->place.path);
 }
 
+static bool report_bare(const shard_scan *scan, const char *group, cmg_error *error) {
+    cmg_missing missing = {
+        CMG_MISSING_POSE,
+        cmg_format(error, "%s%s%s " CMG_HOLDS_NO_DATASETS, scan->path, group ? ":" : "",
+                   group ? group : ""),
+        group ? "leave such episodes out with --episodes, and label them with their own scene"
+              : "leave such files out of the inputs, and label them with their own scene"};
+    bool ok = missing.line && cmg_findings_missing(scan->scanner->findings, &missing, error);
+    free(missing.line);
+    return ok;
+}
+
 static bool take_holder(shard_scan *scan, cmg_holder_of_rows *holder, const holding *has,
                         cmg_error *error) {
     cmg_place place = holder->group->place;
@@ -106,9 +119,12 @@ static bool take_holder(shard_scan *scan, cmg_holder_of_rows *holder, const hold
         return false;
     scan->usual_at[holder->group->depth] = holder->usual = has->usual;
     holder->is_first = scan->member == 0 && scan->rows == 0;
-    return scan->holder_count++ % scan->team != scan->member ||
-           (check_scenes(scan, holder, error) &&
-            cmg_scan_group(scan->scanner, holder, &scan->selection, &scan->rows, error));
+    if (scan->holder_count++ % scan->team != scan->member)
+        return true;
+    if (has->only_scene)
+        return report_bare(scan, place.path, error);
+    return check_scenes(scan, holder, error) &&
+           cmg_scan_group(scan->scanner, holder, &scan->selection, &scan->rows, error);
 }
 
 /* Within an episode, a group with only some of the datasets, or with qpos where the episode has
@@ -119,7 +135,8 @@ static bool judge_group(shard_scan *scan, cmg_holder_of_rows *holder, int outer,
     bool has_own = scan->scanner->state->choice.kind == CMG_SCENE_OWN;
     bool selected = cmg_selects_group(&scan->selection, path);
     holding has = look_in(&holder->needs->plan, group);
-    has.held = !has.held && has_own && holder->scene ? "model_file" : has.held;
+    has.only_scene = !has.held && has_own && holder->scene;
+    has.held = has.only_scene ? "model_file" : has.held;
     cmg_digest stem;
     if (!has.held)
         return !selected || !stem_of(path, &stem) || outer != NO_EPISODE ||
@@ -134,13 +151,14 @@ static bool judge_group(shard_scan *scan, cmg_holder_of_rows *holder, int outer,
                                    "%s: group %s holds %s, but is taken for a part of the "
                                    "episode around it, and not labelled",
                                    scan->path, path, has.held);
-    if (has.lacked && !has.broken)
+    if (has.lacked && !has.broken && !(has.only_scene && scan->input->skip_missing))
         return cmg_fail(error,
                         "%s: group %s holds %s but no dataset %s; %s, or leave the group out with "
-                        "--episodes",
+                        "--episodes%s",
                         scan->path, path, has.held, has.lacked,
                         has_own ? "give a --scene whose sources name its poses"
-                                : "correct the scene's sources");
+                                : "correct the scene's sources",
+                        has.only_scene ? " or --skip-missing" : "");
     return take_holder(scan, holder, &has, error);
 }
 
@@ -211,18 +229,6 @@ static bool visit(void *context, const cmg_group *group, cmg_walk_step *step, cm
         scan->has_data |=
             member->object.kind == CMG_OBJECT_DATASET && strcmp(member->name, "scene") != 0;
     }
-    return ok;
-}
-
-static bool report_bare(const shard_scan *scan, const char *group, cmg_error *error) {
-    cmg_missing missing = {
-        CMG_MISSING_POSE,
-        cmg_format(error, "%s%s%s " CMG_HOLDS_NO_DATASETS, scan->path, group ? ":" : "",
-                   group ? group : ""),
-        group ? "leave such episodes out with --episodes, and label them with their own scene"
-              : "leave such files out of the inputs, and label them with their own scene"};
-    bool ok = missing.line && cmg_findings_missing(scan->scanner->findings, &missing, error);
-    free(missing.line);
     return ok;
 }
 

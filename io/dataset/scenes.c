@@ -90,9 +90,17 @@ static cmg_storage storage_of(const cmg_dataset *dataset) {
     return input->sparse || dataset->state->other_outline >= 0 ? CMG_SPARSE : CMG_STORAGE_AUTO;
 }
 
+/* A part that is told its storage does not look at the other parts' bodies. */
+static bool bodies_may_differ(const cmg_dataset *dataset) {
+    const cmg_input *input = dataset->state->input;
+    return dataset->state->other_outline >= 0 || input->only_episode ||
+           (input->sparse && input->part_count > 1 && dataset->scene_count > 1);
+}
+
 static bool make_catalog(const cmg_dataset *dataset, cmg_ready_scene *ready, cmg_error *error) {
     cmg_options options = dataset->state->input->catalog;
     options.storage = storage_of(dataset);
+    options.among_others = bodies_may_differ(dataset);
     ready->catalog = cmg_catalog_new(ready->loaded->scene, &options, error);
     return ready->catalog &&
            (!dataset->catalog || dataset->sparse ||

@@ -24,15 +24,22 @@ struct cmg_dataset_state {
     cmg_bytes pooled;                   /* every rank's findings */
     const cmg_found_episode **episodes; /* within them; NULL outside the part */
     cmg_stamp *stamps;                  /* that the shards had when they were scanned */
-    int64_t lead;                       /* the first episode with a scene; every part examines it */
-    int64_t *scene_episode;             /* an examined episode with each scene, or -1 */
-    int64_t other_outline;            /* the first episode whose outline is not the lead's, or -1 */
+    int64_t lead;           /* the first episode whose scene counts; all parts examine it */
+    int64_t *scene_episode; /* an examined episode with each scene, or -1 */
+    int64_t other_outline;  /* the first episode whose outline is not the lead's, or -1 */
+    bool has_rows;
     bool all_timed, all_may_be_timed; /* the second counts on a time in a model's states */
 
     cmg_shared_cache scenes;
     const struct cmg_ready_scene *first_scene;
     cmg_open_shard text_shard; /* open while the scenes' texts are asked for in turn */
 };
+
+/* An empty episode decides nothing for the others, and goes with the first scene. */
+static inline bool cmg_scene_counts(const cmg_dataset_state *state,
+                                    const cmg_found_episode *found) {
+    return found->has_scene && (found->rows > 0 || !state->has_rows);
+}
 
 /* The rows a second of an episode without times. */
 static inline double cmg_episode_rate(const cmg_input *input, const cmg_found_episode *found) {

@@ -86,10 +86,6 @@ static int32_t add(cmg_name_set *set, const void *key, size_t size, cmg_error *e
 
 /* ---- Adding ---- */
 
-int32_t cmg_names_find(const cmg_names *names, cmg_kind kind, const int32_t *key, size_t length) {
-    return find(&names->of[kind], key, length * sizeof *key);
-}
-
 int32_t cmg_names_add(cmg_names *names, cmg_kind kind, const int32_t *key, size_t length,
                       cmg_error *error) {
     for (size_t i = 0; i < length; i++)

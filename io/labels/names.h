@@ -54,9 +54,6 @@ static inline size_t cmg_name_length(const cmg_names *names, cmg_kind kind, int3
 /* Empty for -1. */
 const char *cmg_name_word(const cmg_names *names, int32_t word);
 
-/* The id of a key of `length` ids, or -1. */
-int32_t cmg_names_find(const cmg_names *names, cmg_kind kind, const int32_t *key, size_t length);
-
 /* These give the id of what they add, or of its equal; -1 with the error filled. A negative id in
  * a key is taken for such a failure, so calls can be nested. */
 int32_t cmg_names_add(cmg_names *names, cmg_kind kind, const int32_t *key, size_t length,

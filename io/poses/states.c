@@ -20,15 +20,17 @@ bool cmg_judge_clock(const cmg_array *array, bool is_expected, cmg_clock *clock,
         longest = fmax(longest, time[row] - time[row - 1]);
         least = fmin(least, time[row]);
     }
-    if (least < 0 || array->width == 0)
+    bool ticks = shortest > 0 && (is_expected || (rows > 2 && shortest >= 0.99 * longest));
+    if (array->width == 0)
         *clock = CMG_CLOCK_NONE;
+    else if (least < 0)
+        *clock = ticks ? CMG_CLOCK_UNEVEN : CMG_CLOCK_NONE;
     else if (shortest < 0)
-        *clock = is_expected ? CMG_CLOCK_UNEVEN : CMG_CLOCK_FALLS;
+        *clock = is_expected ? CMG_CLOCK_UNEVEN : CMG_CLOCK_NONE;
     else if (rows > 1 && longest == 0)
         *clock = CMG_CLOCK_STILL;
     else
-        *clock = is_expected || (rows > 2 && shortest >= 0.99 * longest) ? CMG_CLOCK_TICKS
-                                                                         : CMG_CLOCK_UNEVEN;
+        *clock = is_expected || ticks ? CMG_CLOCK_TICKS : CMG_CLOCK_UNEVEN;
     return true;
 }
 
@@ -57,17 +59,18 @@ int cmg_find_qpos(const cmg_binding *model, const char *name, int64_t width, cmg
         return fail_width(model, is_qpos, width, error);
     bool fits_with_time = extra == 1 || extra == 1 + model->activation_count;
     bool fits_without = extra == model->activation_count;
-    if (clock == CMG_CLOCK_TICKS || clock == CMG_CLOCK_NONE)
-        return clock == CMG_CLOCK_TICKS;
-    if (clock == CMG_CLOCK_FALLS && (fits_without || !fits_with_time))
+    if (clock == CMG_CLOCK_TICKS)
+        return 1;
+    if (clock == CMG_CLOCK_NONE && (fits_without || !fits_with_time))
         return 0;
-    if (clock != CMG_CLOCK_FALLS && fits_with_time != fits_without)
+    if (clock != CMG_CLOCK_NONE && fits_with_time != fits_without)
         return fits_with_time;
     if (clock == CMG_CLOCK_STILL)
         return 0;
     cmg_fail(error,
              "has %lld columns, which fit the model with a time in column 0 or without, and that "
-             "column does not rise by even steps; store the joint positions alone, as qpos, and "
+             "column does not rise by even steps from 0 or more; store the joint positions alone, "
+             "as qpos, and "
              "name them with --dataset",
              (long long)width);
     return -1;

@@ -7,10 +7,9 @@
 
 /* What the first column does in the first rows. */
 typedef enum {
-    CMG_CLOCK_NONE, /* it is negative somewhere */
-    CMG_CLOCK_FALLS,
+    CMG_CLOCK_NONE, /* it falls, or is negative and does not rise as a time would */
     CMG_CLOCK_STILL,
-    CMG_CLOCK_UNEVEN, /* it rises, or falls where the recorder puts a time, as after a reset */
+    CMG_CLOCK_UNEVEN, /* it may be a time that is uneven, reset or negative */
     CMG_CLOCK_TICKS   /* it rises by even steps, or as the recorder's times do */
 } cmg_clock;
 

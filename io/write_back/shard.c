@@ -16,6 +16,13 @@ typedef struct {
     const cmg_label_file *labels;
 } plan;
 
+/* The fingerprint leaves out the meshes and linked files of all episodes but the first. */
+static cmg_digest identity_of(const cmg_label_file *labels) {
+    cmg_digest digest = labels->header.fingerprint;
+    cmg_digest_add(&digest, &labels->header.assets, sizeof labels->header.assets);
+    return digest;
+}
+
 static const char *episode_name(const cmg_shard_episodes *shard, int64_t index) {
     return shard->episodes[shard->first + index].name;
 }
@@ -46,7 +53,7 @@ static bool holds_labels(const cmg_rewrite *rewrite, hid_t file) {
         for (int word = 0; word < 2; word++)
             has = has && cmg_h5_number_attribute(tables, FINGERPRINT[word], H5T_NATIVE_UINT64,
                                                  &held.words[word]);
-        has = has && cmg_digests_equal(held, work->labels->header.fingerprint);
+        has = has && cmg_digests_equal(held, identity_of(work->labels));
         cmg_h5_close(tables);
         cmg_h5_close(group);
     }
@@ -91,9 +98,10 @@ static bool put_labels(const cmg_rewrite *rewrite, hid_t file, cmg_error *error)
         return false;
     hid_t tables = H5Gcreate_anon(file, H5P_DEFAULT, H5P_DEFAULT);
     bool ok = tables >= 0 && cmg_put_tables(tables, work->shard, work->labels, error);
+    cmg_digest identity = identity_of(work->labels);
     for (int word = 0; word < 2; word++)
         ok = ok && cmg_h5_put_attribute(tables, FINGERPRINT[word], H5T_NATIVE_UINT64,
-                                        &work->labels->header.fingerprint.words[word]);
+                                        &identity.words[word]);
     ok = ok && put_episodes(rewrite, file, tables, error) &&
          (root_holds_episodes(work->shard) || H5Lexists(file, "cmg", H5P_DEFAULT) > 0 ||
           H5Olink(tables, file, "cmg", H5P_DEFAULT, H5P_DEFAULT) >= 0);

@@ -1,5 +1,7 @@
 #include "pipeline/job/flaws.h"
 
+#include "core/pair_glob.h"
+#include "io/labels/label_file.h"
 #include "pipeline/terminal/messages.h"
 #include "pipeline/terminal/table.h"
 
@@ -36,5 +38,33 @@ bool cmg_warn_of_invalid_rows(const cmg_job *job, cmg_error *error) {
                  cmg_count_text(job->header->row_count).text,
                  invalid > CMG_INVALID_ROWS_NAMED ? "; the first" : "", places.data);
     cmg_bytes_free(&places);
+    return ok;
+}
+
+static bool lists_a_match(const cmg_label_header *header, const cmg_pair_glob *glob) {
+    char *const *bodies = header->body.items;
+    for (size_t i = 0; i < header->pair.count; i++)
+        if (cmg_pair_glob_matches(glob, bodies[header->pair_body[2 * i]],
+                                  bodies[header->pair_body[2 * i + 1]]))
+            return true;
+    return false;
+}
+
+bool cmg_warn_of_idle_globs(const cmg_job *job, cmg_error *error) {
+    const cmg_strings *globs = &job->header->pair_globs;
+    if (!job->header->sparse || globs->count == 0)
+        return true;
+    cmg_label_file *file = cmg_label_file_open(job->output, error);
+    bool ok = file != NULL;
+    for (size_t i = 0; ok && i < globs->count; i++) {
+        cmg_pair_glob glob;
+        ok = cmg_pair_glob_parse(globs->items[i], &glob, error);
+        if (ok && !lists_a_match(&file->header, &glob))
+            cmg_warn("--pair %s matches no two bodies that come within %g m in any row of %s; "
+                     "check the names",
+                     globs->items[i], job->header->max_gap, job->output);
+        cmg_pair_glob_free(&glob);
+    }
+    cmg_label_file_close(file);
     return ok;
 }

@@ -35,7 +35,8 @@ class LoadOptions(ctypes.Structure):
 
 class Options(ctypes.Structure):
     _fields_ = _fields((c_double, "epsilon_on epsilon_pen max_gap min_contact_length"),
-                       (Texts, "pair_globs"), (c_int, "pair_glob_count isa"), (c_bool, "band_only"),
+                       (Texts, "pair_globs"), (c_int, "pair_glob_count isa"),
+                       (c_bool, "band_only among_others"),
                        (Texts, "no_pair_globs"), (c_int, "no_pair_glob_count"),
                        (Texts, "exact_pairs"), (c_int, "exact_pair_count storage"))
 

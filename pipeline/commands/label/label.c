@@ -21,7 +21,7 @@ static void announce(const cmg_job *job, const cmg_dataset *dataset) {
 /* The labels are whole by now, so trouble here is no failure of the run. */
 static void warn_of_flaws(const cmg_job *job) {
     cmg_error error;
-    if (!cmg_warn_of_invalid_rows(job, &error))
+    if (!cmg_warn_of_invalid_rows(job, &error) || !cmg_warn_of_idle_globs(job, &error))
         cmg_warn("the labels are written, but checking them failed: %s", error.message);
 }
 
