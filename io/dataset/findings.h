@@ -12,6 +12,7 @@ typedef enum {
     CMG_FOUND_LINKED,  /* the real path of another file that holds values */
     CMG_FOUND_FILE,    /* the path of any other file that is read */
     CMG_FOUND_FOLDER,  /* in which a search found files */
+    CMG_FOUND_GLOB,    /* one of --episodes that has kept an episode */
     CMG_FOUND_MISSING, /* a cmg_missing_kind and the remedy; the line */
     CMG_FOUND_ORDER,   /* a bool, whether the program chose it; an order with its reason */
     CMG_FOUND_NOTICE   /* cmg_notice_kind; the notice */

@@ -62,7 +62,7 @@ static bool pack_start(const cmg_input *input, cmg_bytes *bytes, cmg_error *erro
               pack_text(bytes, scene->text, error) && pack_text(bytes, scene->origin, error) &&
               pack_text(bytes, scene->directory, error) &&
               pack_list(bytes, &listing.paths, error) && pack_list(bytes, &listing.lists, error) &&
-              pack_list(bytes, &(cmg_strings){&listing.notice, listing.notice != NULL, 0}, error);
+              pack_list(bytes, &listing.notices, error);
     cmg_scene_text_free(&choice.scene);
     cmg_listing_free(&listing);
     return ok;

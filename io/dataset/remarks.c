@@ -31,11 +31,16 @@ bool cmg_remark_on_rows(cmg_remarks *remarks, const cmg_dataset *dataset, int64_
                               shard - dataset->shards, error);
 }
 
+static cmg_digest key_of(int32_t kind, const char *text) {
+    cmg_digest key = cmg_text_digest(text);
+    cmg_digest_add(&key, &kind, sizeof kind);
+    return key;
+}
+
 bool cmg_take_remark(cmg_remarks *remarks, cmg_dataset *dataset, const cmg_found *finding,
                      cmg_error *error) {
     const char *text = cmg_finding_text(finding), *data = cmg_finding_data(finding);
-    cmg_digest key = cmg_text_digest(text);
-    cmg_digest_add(&key, &finding->kind, sizeof finding->kind);
+    cmg_digest key = key_of(finding->kind, text);
     if (cmg_digest_map_find(&remarks->texts, key) >= 0)
         return true;
     if (!cmg_digest_map_add(&remarks->texts, key, 0, error))
@@ -50,6 +55,8 @@ bool cmg_take_remark(cmg_remarks *remarks, cmg_dataset *dataset, const cmg_found
     case CMG_FOUND_MISSING:
         return cmg_survey_add_missing(&remarks->lacks, *(const cmg_missing_kind *)data, text,
                                       data + sizeof(cmg_missing_kind), error);
+    case CMG_FOUND_GLOB:
+        return true;
     case CMG_FOUND_FOLDER:
         return cmg_strings_add(&dataset->folders, error, "%s", text);
     case CMG_FOUND_LINKED:
@@ -135,6 +142,17 @@ static bool note_idle_globs(cmg_dataset *dataset, cmg_error *error) {
     return ok;
 }
 
+static bool note_idle_episodes(const cmg_remarks *remarks, cmg_dataset *dataset, cmg_error *error) {
+    const cmg_input *input = dataset->state->input;
+    bool ok = true;
+    for (int i = 0; ok && i < input->episode_glob_count; i++)
+        ok =
+            cmg_digest_map_find(&remarks->texts, key_of(CMG_FOUND_GLOB, input->episodes[i])) >= 0 ||
+            cmg_strings_add(&dataset->notices, error, "--episodes %s matches no episode",
+                            input->episodes[i]);
+    return ok;
+}
+
 static void settle_rate(const cmg_remarks *remarks, cmg_dataset *dataset) {
     const cmg_input *input = dataset->state->input;
     if (dataset->has_time)
@@ -149,7 +167,8 @@ bool cmg_write_remarks(cmg_remarks *remarks, const cmg_pose_plan *plan, cmg_data
                        cmg_error *error) {
     cmg_strings *notices = &dataset->notices;
     settle_rate(remarks, dataset);
-    bool ok = note_sources(remarks, plan, dataset, error) && note_idle_globs(dataset, error);
+    bool ok = note_sources(remarks, plan, dataset, error) && note_idle_globs(dataset, error) &&
+              note_idle_episodes(remarks, dataset, error);
     if (ok && !dataset->has_time && remarks->any_timed && remarks->untimed &&
         !remarks->notices[CMG_NOTICE_TIME])
         ok =

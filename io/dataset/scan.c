@@ -284,6 +284,10 @@ static bool scan_shard(cmg_scanner *scanner, int32_t shard, int member, int team
         cmg_check_stored_scene(&state->choice, (cmg_place){store, "/"}, &scan.has_scene, error) &&
         cmg_walk(store, scan.selection.only_group, visit, &scan, error) &&
         (member != 0 || report_shard(&scan, store, error));
+    for (int i = 0; ok && i < scan.input->episode_glob_count; i++)
+        ok =
+            !scan.selection.matched[i] || cmg_findings_once(scanner->findings, CMG_FOUND_GLOB, NULL,
+                                                            0, scan.input->episodes[i], error);
     cmg_leave_groups(&scan.recordings);
     cmg_episode_filter_free(&scan.selection);
     cmg_strings_free(&scan.bare);

@@ -194,12 +194,30 @@ static bool examine_sources(const group_scan *scan, cmg_error *error) {
     return ok;
 }
 
+/* The scan does not know a model's mocap bodies. Their quaternions are zero in no written row. */
+static bool mocap_goes_on(const group_scan *scan) {
+    cmg_recorded_episode episode = {scan->place, scan->found->slice, scan->holder->recording};
+    cmg_array array;
+    cmg_error for_the_reader;
+    double last[4] = {0};
+    if (!cmg_store_has(scan->place, "mocap_quat") ||
+        !cmg_peek_episode_array(&episode, "mocap_quat", &array, &for_the_reader))
+        return false;
+    bool is_read = array.rows == scan->found->rows && array.width >= 4 &&
+                   cmg_array_read_columns(&array, (cmg_column_range){0, 3}, array.rows - 1, 1, last,
+                                          CMG_FLOAT64, &for_the_reader);
+    cmg_array_close(&array);
+    return is_read && (last[0] != 0 || last[1] != 0 || last[2] != 0 || last[3] != 0);
+}
+
 static bool examine_end(const group_scan *scan, const char *name, cmg_error *error) {
     cmg_found_episode *found = scan->found;
     const char *file = scan->place.store->path;
     int64_t first_zero;
     if (!cmg_find_unwritten(scan->plan, scan->arrays, &first_zero, &found->written, error))
         return false;
+    if (first_zero < found->rows && mocap_goes_on(scan))
+        first_zero = found->written = found->rows;
     if (found->written < found->rows)
         return cmg_findings_notice(scan->scanner->findings, CMG_NOTICE_UNWRITTEN, error,
                                    "%s: episode %s jumps to zeros at row %lld, so its last %s rows "

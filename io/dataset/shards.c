@@ -209,23 +209,42 @@ static bool add_list(listing *list, const char *path, cmg_error *error) {
     return ok;
 }
 
+/* The shards within an episode's folder that are no part of that episode. */
+static bool list_others(const char *shard, cmg_strings *others, cmg_error *error) {
+    cmg_strings own = {0}, all = {0};
+    bool ok = !cmg_is_directory(shard) ||
+              (cmg_list_episode_folder(shard, &own, error) && list_directory(shard, &all, error));
+    /* Both lists are in natural order, but for the model at the head of the first. */
+    for (size_t i = 0, next = 1; ok && i < all.count; i++) {
+        const char *path = all.items[i];
+        if (next < own.count && strcmp(path, own.items[next]) == 0)
+            next++;
+        else if (cmg_is_directory(path) ? holds_shards(path) : !is_label_name(path))
+            ok = cmg_strings_add(others, error, "%s", path);
+    }
+    cmg_strings_free(&own);
+    cmg_strings_free(&all);
+    return ok;
+}
+
 /* Those that were named as inputs too are not left out. */
-static bool write_notice(const listing *list, char **notice, cmg_error *error) {
+static bool write_notice(const listing *list, const cmg_strings *paths, const char *start,
+                         const char *end, cmg_strings *notices, cmg_error *error) {
     enum { NAMED = 5 };
     cmg_bytes text = {0};
     size_t count = 0;
     bool ok = true;
-    for (size_t i = 0; ok && i < list->left_out->count; i++) {
-        char *real = cmg_real_path(list->left_out->items[i], error);
-        ok = real && (cmg_digest_map_find(&list->real_paths, cmg_text_digest(real)) >= 0 ||
-                      count++ >= NAMED ||
-                      cmg_bytes_print(&text, error, "%s%s", text.size ? ", " : "the shards in ",
-                                      list->left_out->items[i]));
+    for (size_t i = 0; ok && i < paths->count; i++) {
+        char *real = cmg_real_path(paths->items[i], error);
+        ok = real &&
+             (cmg_digest_map_find(&list->real_paths, cmg_text_digest(real)) >= 0 ||
+              count++ >= NAMED ||
+              cmg_bytes_print(&text, error, "%s%s", text.size ? ", " : start, paths->items[i]));
         free(real);
     }
     ok = ok && (count <= NAMED || cmg_bytes_print(&text, error, " and %zu more", count - NAMED)) &&
-         (count == 0 || cmg_bytes_print(&text, error, " are left out; --recursive takes them"));
-    *notice = text.data;
+         (count == 0 || cmg_strings_add(notices, error, "%s%s", text.data, end));
+    cmg_bytes_free(&text);
     return ok;
 }
 
@@ -242,7 +261,16 @@ bool cmg_list_shards(const cmg_input *input, cmg_listing *found, cmg_error *erro
         else
             ok = add_path(&list, path, error);
     }
-    ok = ok && write_notice(&list, &found->notice, error);
+    cmg_strings others = {0};
+    for (size_t i = 0; ok && i < found->paths.count; i++)
+        ok = list_others(found->paths.items[i], &others, error);
+    ok = ok &&
+         write_notice(&list, &left_out, "the shards in ", " are left out; --recursive takes them",
+                      &found->notices, error) &&
+         write_notice(&list, &others,
+                      "a folder with a model and its states is one episode, which leaves out ",
+                      "; name as inputs any that hold episodes", &found->notices, error);
+    cmg_strings_free(&others);
     cmg_digest_map_free(&list.real_paths);
     cmg_strings_free(&left_out);
     return ok;
@@ -251,8 +279,7 @@ bool cmg_list_shards(const cmg_input *input, cmg_listing *found, cmg_error *erro
 void cmg_listing_free(cmg_listing *found) {
     cmg_strings_free(&found->paths);
     cmg_strings_free(&found->lists);
-    free(found->notice);
-    found->notice = NULL;
+    cmg_strings_free(&found->notices);
 }
 
 bool cmg_shard_open(const char *path, cmg_store **store, cmg_error *error) {

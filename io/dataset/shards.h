@@ -7,9 +7,9 @@
 
 /* Zeroed, it is empty. */
 typedef struct {
-    cmg_strings paths; /* files and episodes' folders in order, label files included */
-    cmg_strings lists; /* the @lists that were read */
-    char *notice;      /* of subdirectories with shards that are left out, or NULL */
+    cmg_strings paths;   /* files and episodes' folders in order, label files included */
+    cmg_strings lists;   /* the @lists that were read */
+    cmg_strings notices; /* of shards that are left out */
 } cmg_listing;
 
 /* Free the listing on failure too. */

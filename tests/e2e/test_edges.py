@@ -132,3 +132,26 @@ def test_parts_that_split_a_batch_or_flat_rows(is_batch):
     whole = label(source, "--sparse", "--touches")
     assert len(whole["episode_name"]) == (3 if is_batch else 5) and len(whole["touch_slip"]) > 9
     assert_same_labels(merged(source, 3 + is_batch, "--sparse", "--touches"), whole)
+
+
+@needs_mujoco
+def test_rows_in_which_a_mocap_body_goes_on_were_written(tmp_path):
+    (tmp_path / "model.xml").write_text("""<mujoco><worldbody>
+      <body name="slider"><joint type="slide"/><geom size="0.1"/></body>
+      <body name="hand" mocap="true"><geom size="0.1"/></body></worldbody></mujoco>""")
+    whole = {"qpos": np.repeat([[0.2], [0]], 3, axis=0), "mocap_pos": np.zeros((6, 1, 3)),
+             "mocap_quat": np.tile(np.eye(4)[0], (6, 1, 1))}
+    cut = {**whole, "mocap_quat": whole["mocap_quat"] * (whole["qpos"][..., None] > 0)}
+    arrays = {f"e{i}/{name}": own[name] for i, own in enumerate([whole, cut]) for name in own}
+    status = label(write_h5("a.h5", arrays), "--scene", "model.xml")["status"]
+    assert (status & 1).tolist() == [0] * 9 + [1] * 3
+
+
+@needs_mujoco
+def test_what_is_left_out_is_named(tmp_path):
+    for name in "state_2", "state_10":
+        np.savez(name, states=ROWS)
+    write_demos("more.h5", [(model(), ROWS)])
+    said = cmg(tmp_path, "-o", "out.cmg.h5", "--episodes", "*", "--episodes", "dmeo_1").stderr
+    assert f"which leaves out {tmp_path}/more.h5; name" in said
+    assert "--episodes dmeo_1 matches no episode" in said and "--episodes *" not in said
