@@ -153,6 +153,7 @@ static bool load(cmg_label_file *file, bool is_draft, cmg_error *error) {
         return false;
     if (!cmg_h5_is_label_file(handles->file))
         return fail_not_labels(file->path, error);
+    cmg_h5_limit_cache(handles->file);
     handles->layout = cmg_find_layout(handles->file);
     if (!is_draft && (cmg_is_draft_name(file->path) ||
                       (handles->layout.has_tables && !handles->layout.finished)))
@@ -164,6 +165,8 @@ static bool load(cmg_label_file *file, bool is_draft, cmg_error *error) {
     for (cmg_tensor tensor = 0; tensor < CMG_TENSOR_COUNT; tensor++)
         if (file->header.has[tensor] && handles->layout.bulk[tensor].size == 0)
             handles->tensors[tensor] = open_chunked(handles->file, tensor);
+    /* HDF5 keeps the megabytes in which it converted the names. The rows can use them instead. */
+    H5garbage_collect();
     handles->checked = cmg_allocate((size_t)file->header.block_count, sizeof(uint32_t), error);
     handles->edges =
         cmg_allocate((size_t)file->header.block_count + 1, sizeof *handles->edges, error);

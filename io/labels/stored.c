@@ -33,6 +33,8 @@ bool cmg_stored_reserve(cmg_stored_rows *stored, const cmg_label_header *header,
     void *old = stored->tensors[tensor];
     if (old && bytes <= had)
         return true;
+    /* A list's next run may be a little longer, and growing would leave a hole in the heap. */
+    bytes += cmg_is_fixed(tensor) ? 0 : bytes / 4;
     bytes = ((bytes > 2 * had ? bytes : 2 * had) / ALIGNMENT + 1) * ALIGNMENT;
     void *memory = aligned_alloc(ALIGNMENT, bytes);
     if (!memory)
