@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "io/scene/load.h"
+#include "io/scene/xml/xml.h"
 #include "tests/support/testing.h"
 
 static const char MODEL[] =
@@ -25,6 +26,20 @@ static void xml_is_told_from_json(void **state) {
     assert_true(cmg_is_mjcf("\r\n <mujoco/>"));
     assert_false(cmg_is_mjcf("{\"bodies\": \"<\"}"));
     assert_false(cmg_is_mjcf(""));
+}
+
+static void numbers_are_read_as_strtod_reads_them(void **state) {
+    (void)state;
+    static const char letters[] = "00112233445566778899..-e ";
+    uint64_t seed = 1;
+    for (int trial = 0; trial < 200000; trial++) {
+        char text[20] = "", *end, *expected_end;
+        for (int i = 0; i < trial % (int)sizeof text; i++)
+            text[i] = letters[random_below(&seed, sizeof letters - 1)];
+        double number = cmg_read_number(text, &end), expected = strtod(text, &expected_end);
+        assert_memory_equal(&number, &expected, sizeof number);
+        assert_ptr_equal(end, expected_end);
+    }
 }
 
 #ifdef CMG_WITH_MUJOCO
@@ -168,6 +183,7 @@ static void a_build_without_mujoco_says_what_is_missing(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(xml_is_told_from_json),
+        cmocka_unit_test(numbers_are_read_as_strtod_reads_them),
 #ifdef CMG_WITH_MUJOCO
         cmocka_unit_test(a_survey_lists_each_skipped_shape_once),
         cmocka_unit_test(a_mesh_keeps_only_its_hull_also_when_remembered),

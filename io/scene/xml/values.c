@@ -1,4 +1,5 @@
 /* Reading the elements of a tree. */
+#include <float.h>
 #include <locale.h>
 #include <math.h>
 #include <pthread.h>
@@ -65,7 +66,32 @@ static void make_locale(void) {
     plain_locale = newlocale(LC_ALL_MASK, "C", NULL);
 }
 
+/* Up to 15 digits with no exponent. They and their power of ten are exact as doubles, so one
+ * division rounds as strtod does. */
+static bool read_short_decimal(const char *text, double *number, char **end) {
+    const char *at = text + (*text == '-');
+    int64_t whole = 0, scale = 1;
+    int digits = 0;
+    for (bool has_point = false; digits <= DBL_DIG && *at && *at != ' '; at++) {
+        if (*at == '.' && !has_point) {
+            has_point = true;
+            continue;
+        }
+        if (*at < '0' || *at > '9')
+            return false;
+        whole = 10 * whole + (*at - '0');
+        scale *= has_point ? 10 : 1;
+        digits++;
+    }
+    *number = copysign((double)whole / (double)scale, *text == '-' ? -1 : 1);
+    *end = (char *)at;
+    return digits > 0 && digits <= DBL_DIG;
+}
+
 double cmg_read_number(const char *text, char **end) {
+    double number;
+    if (read_short_decimal(text, &number, end))
+        return number;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_locale);
     return strtod_l(text, end, plain_locale);
