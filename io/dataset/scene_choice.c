@@ -125,13 +125,23 @@ static bool try_group(void *context, const cmg_group *group, cmg_walk_step *step
     return scene->directory && scene->text && scene->origin;
 }
 
+/* Only where there is no scene does every broken link matter. */
+static bool try_groups(search *state, cmg_store *store, const char *only, cmg_error *error) {
+    bool had_fault = state->has_fault;
+    if (!cmg_walk_hastily(store, only, try_group, state, error))
+        return false;
+    if (state->choice->scene.text || had_fault)
+        return true;
+    state->has_fault = false;
+    return cmg_walk(store, only, try_group, state, error);
+}
+
 static bool try_shard(search *state, cmg_store *store, cmg_error *error) {
     cmg_episode_filter selection;
     state->choice->kind = CMG_SCENE_STORED;
     bool ok = cmg_episode_filter_start(&selection, state->input, store, error) &&
               read_stored((cmg_place){store, "/"}, &state->choice->scene, error) &&
-              (state->choice->scene.text ||
-               cmg_walk(store, selection.only_group, try_group, state, error));
+              (state->choice->scene.text || try_groups(state, store, selection.only_group, error));
     cmg_leave_groups(&state->recordings);
     cmg_episode_filter_free(&selection);
     return ok;

@@ -38,7 +38,8 @@ typedef enum {
     CMG_OBJECT_BROKEN, /* a link that leads nowhere, or to something that cannot be read */
     CMG_OBJECT_GROUP,
     CMG_OBJECT_DATASET,
-    CMG_OBJECT_OTHER
+    CMG_OBJECT_OTHER,
+    CMG_OBJECT_UNSEEN /* only in a hasty listing */
 } cmg_object_kind;
 
 /* Two names lead to one object if both numbers agree. */
@@ -63,6 +64,7 @@ typedef struct {
 typedef struct {
     cmg_member *items;
     size_t count, capacity;
+    bool is_hasty; /* set it to let the listing of a large group leave members unseen */
 } cmg_members;
 
 /* Up to `most` of them, in natural order. Free the list, which starts empty, on failure too. */

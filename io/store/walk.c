@@ -7,7 +7,7 @@ typedef struct {
     const char *only;
     cmg_visitor *visit;
     void *context;
-    bool stopped;
+    bool is_hasty, stopped;
 } walk;
 
 static bool is_written_back(const cmg_group *group, const cmg_member *member) {
@@ -70,24 +70,37 @@ static bool walk_member(walk *state, const cmg_group *parent, const cmg_member *
 static bool walk_group(walk *state, cmg_group *group, cmg_error *error) {
     cmg_walk_step step = CMG_WALK_ON;
     group->on_the_way = state->only && strcmp(state->only, group->place.path) != 0;
+    group->members.is_hasty = state->is_hasty;
     bool ok = check_way(group, error) && (group->on_the_way || list_members(group, error)) &&
               state->visit(state->context, group, &step, error) &&
               (!state->only || !group->on_the_way || list_next(state, group, error));
     state->stopped = step == CMG_WALK_STOP || (state->only && !group->on_the_way);
     for (size_t i = 0; ok && step == CMG_WALK_ON && !state->stopped && i < group->members.count;
-         i++)
-        if (group->members.items[i].object.kind == CMG_OBJECT_GROUP)
-            ok = walk_member(state, group, &group->members.items[i], error);
+         i++) {
+        cmg_member *member = &group->members.items[i];
+        if (member->object.kind == CMG_OBJECT_UNSEEN)
+            member->object = cmg_store_find(group->place, member->name);
+        if (member->object.kind == CMG_OBJECT_GROUP)
+            ok = walk_member(state, group, member, error);
+    }
     cmg_members_free(&group->members);
     return ok;
 }
 
-bool cmg_walk(cmg_store *store, const char *only, cmg_visitor *visit, void *context,
-              cmg_error *error) {
-    walk state = {only, visit, context, false};
+static bool walk_store(walk state, cmg_store *store, cmg_error *error) {
     cmg_group root = {.place = {store, "/"}};
     root.object = cmg_store_find(root.place, ".");
     return walk_group(&state, &root, error);
+}
+
+bool cmg_walk(cmg_store *store, const char *only, cmg_visitor *visit, void *context,
+              cmg_error *error) {
+    return walk_store((walk){only, visit, context, .is_hasty = false}, store, error);
+}
+
+bool cmg_walk_hastily(cmg_store *store, const char *only, cmg_visitor *visit, void *context,
+                      cmg_error *error) {
+    return walk_store((walk){only, visit, context, .is_hasty = true}, store, error);
 }
 
 cmg_object cmg_group_find(const cmg_group *group, const char *name) {
@@ -97,7 +110,9 @@ cmg_object cmg_group_find(const cmg_group *group, const char *name) {
     for (size_t i = 0; i < group->members.count; i++) {
         const cmg_member *member = &group->members.items[i];
         if (strncmp(member->name, name, length) == 0 && !member->name[length])
-            return name[length] ? cmg_store_find(group->place, name) : member->object;
+            return name[length] || member->object.kind == CMG_OBJECT_UNSEEN
+                       ? cmg_store_find(group->place, name)
+                       : member->object;
     }
     return (cmg_object){CMG_OBJECT_ABSENT, 0, 0};
 }

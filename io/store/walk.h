@@ -27,6 +27,9 @@ typedef bool cmg_visitor(void *context, const cmg_group *group, cmg_walk_step *s
  * With `only`, a full path, it visits just the groups on the way there, and that one. */
 bool cmg_walk(cmg_store *store, const char *only, cmg_visitor *visit, void *context,
               cmg_error *error);
+/* The same for a visitor that may stop early. The members that it is shown may be unseen. */
+bool cmg_walk_hastily(cmg_store *store, const char *only, cmg_visitor *visit, void *context,
+                      cmg_error *error);
 
 /* As cmg_store_find, but quick for a name that is not there. */
 cmg_object cmg_group_find(const cmg_group *group, const char *name);

@@ -162,6 +162,14 @@ def test_cycle_of_soft_links(path, refused):
     refused("/pose cannot be reached", "cycle")
 
 
+def test_broken_link_late_in_a_large_group_is_why_there_is_no_scene(path, refused):
+    with h5py.File(path, "w") as file:
+        for index in range(100):
+            file.create_group(f"a_{index}")
+        file["demo"] = h5py.ExternalLink("gone.h5", "/demo")
+    refused("/demo cannot be reached", "gone.h5: No such file", ranks=None)
+
+
 def test_link_to_a_missing_episode(path, refused):
     with create(path) as file:
         file["demo_1/pose"] = POSES

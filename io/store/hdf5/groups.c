@@ -67,7 +67,9 @@ typedef struct {
 
 static herr_t add_member(hid_t id, const char *name, const H5L_info_t *link, void *context) {
     listing *list = context;
-    cmg_member member = {(char *)name, cmg_h5_find_link(id, name), link->type != H5L_TYPE_HARD};
+    cmg_member member = {(char *)name, {CMG_OBJECT_UNSEEN, 0, 0}, link->type != H5L_TYPE_HARD};
+    if (!list->members->is_hasty || list->members->count < MOST_KEPT_MEMBERS)
+        member.object = cmg_h5_find_link(id, name);
     list->failed = !cmg_members_add(list->members, &member, strlen(name), list->error);
     return list->failed || list->members->count >= list->most;
 }
