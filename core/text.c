@@ -23,6 +23,15 @@ char *cmg_format(cmg_error *error, const char *format, ...) {
     return text;
 }
 
+bool cmg_strings_copy(cmg_strings *list, const char *text, cmg_error *error) {
+    if (!cmg_reserve(&list->items, &list->capacity, list->count + 1, sizeof(char *), error))
+        return false;
+    char *copy = strdup(text);
+    if (copy)
+        list->items[list->count++] = copy;
+    return copy || cmg_fail_memory(error);
+}
+
 bool cmg_strings_add(cmg_strings *list, cmg_error *error, const char *format, ...) {
     if (!cmg_reserve(&list->items, &list->capacity, list->count + 1, sizeof(char *), error))
         return false;

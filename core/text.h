@@ -13,6 +13,7 @@ typedef struct {
 } cmg_strings;
 
 bool cmg_strings_add(cmg_strings *list, cmg_error *error, const char *format, ...) CMG_PRINTF(3);
+bool cmg_strings_copy(cmg_strings *list, const char *text, cmg_error *error);
 /* The index of the first item equal to `text`, or -1. */
 int64_t cmg_strings_find(const cmg_strings *list, const char *text);
 void cmg_strings_free(cmg_strings *list);

@@ -17,6 +17,10 @@ bool cmg_list_episode_paths(const cmg_label_file *file, cmg_strings *paths, cmg_
     char *here = getcwd(NULL, 0);
     bool ok = true;
     for (size_t i = 0; ok && i < stored->count; i++) {
+        if (i > 0 && strcmp(stored->items[i], stored->items[i - 1]) == 0) {
+            ok = cmg_strings_copy(paths, paths->items[paths->count - 1], error);
+            continue;
+        }
         char *path = cmg_label_file_locate(file, stored->items[i], error);
         ok = path && cmg_strings_add(paths, error, "%s", path_below(here, path));
         free(path);

@@ -40,7 +40,7 @@ static bool check_array(hid_t file, const cmg_label_array *array, cmg_sizes *siz
 static bool take_strings(char **texts, size_t count, cmg_strings *list, cmg_error *error) {
     bool ok = true;
     for (size_t i = 0; i < count; i++) {
-        ok = ok && cmg_strings_add(list, error, "%s", texts[i] ? texts[i] : "");
+        ok = ok && cmg_strings_copy(list, texts[i] ? texts[i] : "", error);
         H5free_memory(texts[i]);
     }
     free(texts);

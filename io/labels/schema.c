@@ -349,10 +349,9 @@ bool cmg_transfer_rows(hid_t dataset, cmg_element element, int64_t first, size_t
     int rank = H5Sget_simple_extent_dims(stored, shape, NULL);
     shape[0] = count;
     hid_t memory = H5Screate_simple(rank, shape, NULL);
-    /* To convert even one string, HDF5 would clear a megabyte. */
-    hid_t transfer =
-        element == CMG_STRING && count == 1 ? H5Pcreate(H5P_DATASET_XFER) : H5P_DEFAULT;
-    bool ok = (transfer == H5P_DEFAULT || H5Pset_buffer(transfer, 4096, NULL, NULL) >= 0) &&
+    /* To convert any strings, HDF5 would clear a megabyte. */
+    hid_t transfer = element == CMG_STRING ? H5Pcreate(H5P_DATASET_XFER) : H5P_DEFAULT;
+    bool ok = (transfer == H5P_DEFAULT || H5Pset_buffer(transfer, 16384, NULL, NULL) >= 0) &&
               H5Sselect_hyperslab(stored, H5S_SELECT_SET, start, NULL, shape, NULL) >= 0 &&
               (write ? H5Dwrite(dataset, type, memory, stored, transfer, values)
                      : H5Dread(dataset, type, memory, stored, transfer, values)) >= 0;

@@ -51,8 +51,7 @@ def events(bench: Bench) -> None:
     with on_cores(1):
         start = least_wall([run(PROGRAM, "--version") for _ in range(bench.repeats(10))])
     bench.table.notes.append(
-        f"The times of `events` and `select` include the program's start, {seconds(start)}. "
-        "h5py's do not include Python's."
+        f"The program's start takes {seconds(start)}. h5py's times never include Python's."
     )
     for words, names, wanted in CASES:
         with on_cores(1):
@@ -69,13 +68,14 @@ def events(bench: Bench) -> None:
         else:
             require(f"Over {len(faults):,} episodes" in ours[0].output, "events reads them all")
         measure = f"`{' '.join(words)}` on {count:,} rows of the pick demo"
-        bench.table.compare(
-            f"{measure}, wall time on one core",
-            seconds(least_wall(ours)),
-            "h5py's read",
-            seconds(least_wall(small + large)),
-            "≤ 2",
-        )
+        for what, less in ("wall time on one core", 0), ("less the program's start", start):
+            bench.table.compare(
+                f"{measure}, {what}",
+                seconds(least_wall(ours) - less),
+                "h5py's read",
+                seconds(least_wall(small + large)),
+                "≤ 2",
+            )
         bench.table.compare(
             f"{measure}, peak memory",
             peak(labels, words),
