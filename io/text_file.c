@@ -24,19 +24,8 @@ static bool fail_encoding(const char *text, const char *place, cmg_error *error)
                     place, line);
 }
 
-static bool is_ascii(const unsigned char *bytes, size_t size) {
-    unsigned char any = 0;
-    for (size_t i = 0; i < size; i++)
-        any |= bytes[i];
-    return size > 0 && any < 0x80 && !memchr(bytes, 0, size);
-}
-
 static bool convert(const void *bytes, size_t size, char *text, size_t room, const char *place,
                     cmg_error *error) {
-    if (is_ascii(bytes, size)) {
-        memcpy(text, bytes, size);
-        return true;
-    }
     const char *encoding = encoding_of(bytes, size);
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
