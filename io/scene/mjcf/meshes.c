@@ -188,7 +188,8 @@ static bool add_read_mesh(cmg_scene *scene, const cmg_shape *shape, const cmg_as
     bool stamped = add_stamp(mesh->file.path, &key);
     bool ok = stamped || load_file(&source, &file, error);
     cmg_digest_add(&key, source.data, source.size);
-    ok = ok && (cmg_add_mesh_hull(scene, shape, key, stamped ? load_points : read_points, &source, error) ||
+    ok = ok && (cmg_add_mesh_hull(scene, shape, key, stamped ? load_points : read_points, &source,
+                                  error) ||
                 (mesh->file.path && cmg_fail_at(error, "%s", mesh->file.path)));
     cmg_bytes_free(&file);
     if (!ok)
