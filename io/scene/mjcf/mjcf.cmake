@@ -29,8 +29,10 @@ function(cmg_add_mjcf target scope reader name)
   pkg_check_modules(LIBPNG REQUIRED IMPORTED_TARGET GLOBAL libpng)
   target_link_libraries(${target} ${scope} PkgConfig::LIBPNG)
   # Its headers come first and alone, since another library's folder may hold those of another
-  # MuJoCo, and its own those of other libraries.
-  set(headers ${CMAKE_CURRENT_BINARY_DIR}/${target}_include)
+  # MuJoCo, and its own those of other libraries. The folder's name differs with the MuJoCo, or a
+  # compiler cache would serve the objects of one for the other.
+  string(MD5 place ${${name}_INCLUDE})
+  set(headers ${CMAKE_CURRENT_BINARY_DIR}/include-${place})
   file(MAKE_DIRECTORY ${headers})
   file(CREATE_LINK ${${name}_INCLUDE}/mujoco ${headers}/mujoco SYMBOLIC)
   target_include_directories(${target} SYSTEM BEFORE PRIVATE ${headers})
