@@ -108,6 +108,17 @@ static bool add_catalog(const cmg_catalog *catalog, cmg_label_header *header, cm
     return ok;
 }
 
+/* A row's work if the scene's two largest hulls lie deep in one another. */
+static int64_t effort_of_hulls(const cmg_scene *scene) {
+    int64_t most = 0, second = 0;
+    for (int i = 0; i < scene->shape_count; i++) {
+        int64_t count = scene->shapes[i].type == CMG_CONVEX ? scene->shapes[i].vertex_count : 0;
+        second = count > most ? most : count > second ? count : second;
+        most = count > most ? count : most;
+    }
+    return 8 * second;
+}
+
 /* A block is the unit of work, of checksums and of resuming. Big ones write fastest, but a block
  * has to fit in memory and take well under a second, and a small dataset still needs enough of them
  * to go round. Nothing here may depend on the ranks or threads, which change between runs. */
@@ -122,6 +133,8 @@ static int64_t choose_block_rows(const cmg_catalog *catalog, int64_t total_rows)
         effort +=
             shapes[pair.a].type >= CMG_CAPSULE || shapes[pair.b].type >= CMG_CAPSULE ? SLOW : 1;
     }
+    int64_t hulls = effort_of_hulls(catalog->scene);
+    effort = hulls > effort ? hulls : effort;
     int64_t rows = MOST;
     while (rows > SMALL && rows * 16 > total_rows)
         rows /= 2;

@@ -62,6 +62,8 @@ def test_a_stop_among_slow_rows_keeps_them(tmp_path):
     stop = fault(tmp_path, "USR1", match="fdatasync *.partial", at=2, pace=8, log=log)
     stderr = cmg(source, "-o", output, "--threads", 1, env=stop, status=75).stderr
     assert re.search(r"[1-9][\d,]* of [\d,]+ rows are kept", stderr)
+    with h5py.File(f"{output}.partial") as draft:
+        assert np.diff(draft["internal/block_offset"]).max() <= 1024
 
 
 def test_one_pair_of_many_free_bodies(label):

@@ -29,6 +29,7 @@ RUN_ELSEWHERE = {
     ".ci/run": ".ci/run",
     "cmake --preset": ".ci/run",
     "micromamba create": ".ci/run",
+    "tests/fuzz/run.sh": ".ci/run",
     "sbatch ": "tests/system/test_slurm.py",
     "scripts/slurm/array.sh": "tests/system/test_slurm.py",
     "cmake -B build &&": "scripts/test-install.sh",
@@ -40,8 +41,6 @@ RUN_ELSEWHERE = {
     "cmake -B build -DCMG_TESTS=OFF": "tests/system/test_conda_libraries.py",
     "scripts/benchmark.sh": "scripts/benchmark.sh",
 }
-# No test runs these: one needs a cluster, and the other ten minutes.
-RUN_BY_HAND = ("module load", "tests/fuzz/run.sh")
 
 PIECE = re.compile(
     r"(?:`(?P<name>[\w.]+)`:\n\n)?^```(?P<kind>\w*)\n(?P<fenced>(?s:.*?))^```$"
@@ -154,13 +153,13 @@ def test_a_page_runs_as_written(tmp_path, recordings, demos, page):
             output += run(tmp_path, sys.executable, "-c", text)
         elif kind != "sh":
             (tmp_path / name).write_text(text)
-        elif not text.startswith((*RUN_ELSEWHERE, *RUN_BY_HAND)):
+        elif not text.startswith(tuple(RUN_ELSEWHERE)):
             output += run(tmp_path, "bash", "-c", text)
 
 
 def test_each_exception_is_still_needed():
     commands = [text for page in PAGES for kind, text, _ in steps_of(page) if kind == "sh"]
-    for start in (*RUN_ELSEWHERE, *RUN_BY_HAND):
+    for start in RUN_ELSEWHERE:
         assert any(command.startswith(start) for command in commands), start
     assert all((ROOT / runner).is_file() for runner in RUN_ELSEWHERE.values())
 
