@@ -34,7 +34,7 @@ static bool intersect_segment(void *context, const cmg_segment *segment, cmg_err
 }
 
 static bool find_standing(cmg_view *view, cmg_error *error) {
-    size_t episodes = view->header->episode_name.count;
+    size_t episodes = view->header->episode_count;
     standing_search search = {
         .view = view,
         .standing_of = cmg_allocate(episodes, sizeof(int32_t), error),
@@ -108,7 +108,7 @@ static bool count_rows(cmg_analysis *analysis, cmg_error *error) {
                   ? count_rows_and_pairs(analysis, error)
                   : cmg_scan_episodes(&analysis->view, cmg_tally_sink(&analysis->tally),
                                       analysis->episodes, error);
-    for (size_t i = 0; i < analysis->view.header->episode_name.count; i++) {
+    for (size_t i = 0; i < analysis->view.header->episode_count; i++) {
         analysis->invalid_rows += analysis->episodes[i].invalid_rows;
         analysis->deep_rows += analysis->episodes[i].deep_rows;
     }
@@ -124,7 +124,7 @@ bool cmg_analyze(const cmg_label_file *file, const cmg_view_options *options, bo
         !cmg_tally_init(&analysis->tally, view->members->count, error))
         return false;
     analysis->episodes =
-        cmg_allocate(file->header.episode_name.count, sizeof *analysis->episodes, error);
+        cmg_allocate(file->header.episode_count, sizeof *analysis->episodes, error);
     return analysis->episodes &&
            (settled.standing == CMG_STANDING_KEEP || find_standing(view, error)) &&
            count_rows(analysis, error);

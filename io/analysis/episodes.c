@@ -2,73 +2,67 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/pair_glob.h"
+#include "io/labels/episode_walk.h"
 
-static const char *path_below(const char *directory, const char *path) {
-    size_t length = directory ? strlen(directory) : 0;
-    bool is_below = length > 1 && strncmp(path, directory, length) == 0 && path[length] == '/';
-    return is_below ? path + length + 1 : path;
+/* A name such as /infos[0] is no glob for itself. */
+static bool match_place(const char *glob, const char *input, const char *name, bool *matches,
+                        cmg_error *error) {
+    char *place = cmg_format(error, "%s:%s", input, name);
+    *matches = place && (strcmp(glob, place) == 0 || cmg_glob_matches(glob, place));
+    free(place);
+    return place != NULL;
 }
 
-bool cmg_list_episode_paths(const cmg_label_file *file, cmg_strings *paths, cmg_error *error) {
-    const cmg_strings *stored = &file->header.episode_file;
-    char *here = getcwd(NULL, 0);
+static bool match_episode(const char *glob, const cmg_episode_walk *at, bool *matches,
+                          cmg_error *error) {
+    *matches = cmg_episode_matches(glob, at->name);
+    return *matches || !strchr(glob, ':') ||
+           (match_place(glob, at->stored, at->name, matches, error) &&
+            (*matches || match_place(glob, at->path, at->name, matches, error)));
+}
+
+/* Also fills found [globs]. */
+static bool mark_episodes(const cmg_label_file *file, cmg_globs globs, bool *chosen, bool *found,
+                          cmg_error *error) {
+    cmg_episode_walk walk = {.file = file};
     bool ok = true;
-    for (size_t i = 0; ok && i < stored->count; i++) {
-        if (i > 0 && strcmp(stored->items[i], stored->items[i - 1]) == 0) {
-            ok = cmg_strings_copy(paths, paths->items[paths->count - 1], error);
-            continue;
+    for (size_t episode = 0; ok && episode < file->header.episode_count; episode++) {
+        ok = cmg_walk_to(&walk, episode, error);
+        for (int i = 0; ok && i < globs.count; i++) {
+            bool matches;
+            ok = match_episode(globs.items[i], &walk, &matches, error);
+            chosen[episode] |= matches;
+            found[i] |= matches;
         }
-        char *path = cmg_label_file_locate(file, stored->items[i], error);
-        ok = path && cmg_strings_add(paths, error, "%s", path_below(here, path));
-        free(path);
     }
-    free(here);
+    cmg_walk_free(&walk);
     return ok;
 }
 
-/* A name such as /infos[0] is no glob for itself. */
-static bool mark_by_place(const cmg_strings *files, const cmg_strings *names, const char *glob,
-                          bool *chosen, bool *found, cmg_error *error) {
-    for (size_t i = 0; i < files->count; i++) {
-        char *place = cmg_format(error, "%s:%s", files->items[i], names->items[i]);
-        if (!place)
-            return false;
-        if (strcmp(glob, place) == 0 || cmg_glob_matches(glob, place))
-            chosen[i] = *found = true;
-        free(place);
-    }
-    return true;
-}
-
-static bool mark_episodes(const cmg_label_file *file, const cmg_strings *paths, const char *glob,
-                          bool *chosen, cmg_error *error) {
-    const cmg_strings *names = &file->header.episode_name;
-    bool found = false;
-    for (size_t i = 0; i < names->count; i++)
-        if (cmg_episode_matches(glob, names->items[i]))
-            chosen[i] = found = true;
-    if (strchr(glob, ':') &&
-        (!mark_by_place(&file->header.episode_file, names, glob, chosen, &found, error) ||
-         !mark_by_place(paths, names, glob, chosen, &found, error)))
-        return false;
-    if (!found && strncmp(glob, "mask/", strlen("mask/")) == 0)
+static bool fail_unmatched(const cmg_label_file *file, const char *glob, cmg_error *error) {
+    if (strncmp(glob, "mask/", strlen("mask/")) == 0)
         return cmg_fail(error, "%s holds no masks; give --episodes %s when labelling", file->path,
                         glob);
-    return found || cmg_fail(error, "--episodes %s matches no episode of %s, whose first is %s",
-                             glob, file->path, names->count ? names->items[0] : "none");
+    cmg_episode_walk walk = {.file = file, .name = "none"};
+    if (file->header.episode_count == 0 || cmg_walk_to(&walk, 0, error))
+        cmg_fail(error, "--episodes %s matches no episode of %s, whose first is %s", glob,
+                 file->path, walk.name);
+    cmg_walk_free(&walk);
+    return false;
 }
 
 bool cmg_choose_episodes(const cmg_label_file *file, cmg_globs globs, bool *chosen,
                          cmg_error *error) {
-    memset(chosen, globs.count == 0, file->header.episode_name.count);
-    cmg_strings paths = {0};
-    bool ok = globs.count == 0 || cmg_list_episode_paths(file, &paths, error);
+    memset(chosen, globs.count == 0, file->header.episode_count);
+    if (globs.count == 0)
+        return true;
+    bool *found = cmg_allocate((size_t)globs.count, sizeof *found, error);
+    bool ok = found && mark_episodes(file, globs, chosen, found, error);
     for (int i = 0; ok && i < globs.count; i++)
-        ok = mark_episodes(file, &paths, globs.items[i], chosen, error);
-    cmg_strings_free(&paths);
+        ok = found[i] || fail_unmatched(file, globs.items[i], error);
+    free(found);
     return ok;
 }
 

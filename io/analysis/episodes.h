@@ -9,11 +9,8 @@ typedef struct {
     int count;
 } cmg_globs;
 
-/* Adds each episode's input: from the current directory if it lies below that, else absolute. */
-bool cmg_list_episode_paths(const cmg_label_file *file, cmg_strings *paths, cmg_error *error);
-
 /* Fills chosen [episodes]; with no globs, all are. A glob is on the name, or on FILE:NAME with the
- * file as stored or as listed above. One that matches nothing is refused. */
+ * file as stored or as a walk gives it. One that matches nothing is refused. */
 bool cmg_choose_episodes(const cmg_label_file *file, cmg_globs globs, bool *chosen,
                          cmg_error *error);
 

@@ -291,7 +291,7 @@ bool cmg_scan_rows(const cmg_view *view, int64_t first, int64_t stop, cmg_segmen
 bool cmg_scan_episodes(const cmg_view *view, cmg_segment_sink sink, cmg_episode_tally *episodes,
                        cmg_error *error) {
     const int64_t *offsets = view->header->episode_offset;
-    size_t count = view->header->episode_name.count;
+    size_t count = view->header->episode_count;
     scanner scan;
     bool ok = start_scanner(&scan, view, sink, error);
     scan.episodes = episodes;

@@ -121,7 +121,7 @@ static double deep_rows(const void *rows, int64_t episode) {
 
 static bool find_deep(const cmg_analysis *analysis, cmg_standouts *standouts, cmg_error *error) {
     const cmg_view *view = &analysis->view;
-    int64_t episodes = (int64_t)view->header->episode_name.count, deepest[CMG_STANDOUTS_OF_A_KIND];
+    int64_t episodes = (int64_t)view->header->episode_count, deepest[CMG_STANDOUTS_OF_A_KIND];
     depth_search search = {analysis, cmg_allocate(view->header->pair.count, sizeof(bool), error),
                            .limit = cmg_round_up(-cmg_too_deep(view->thresholds.pen))};
     int64_t *rows = cmg_allocate((size_t)episodes, sizeof *rows, error);

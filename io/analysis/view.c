@@ -187,7 +187,7 @@ static bool choose_episodes(cmg_view *view, cmg_error *error) {
     const cmg_label_header *header = view->header;
     if (!cmg_choose_episodes(view->file, view->options.episodes, view->kept_episode, error))
         return false;
-    for (size_t i = 0; i < header->episode_name.count; i++) {
+    for (size_t i = 0; i < header->episode_count; i++) {
         if (!view->kept_episode[i])
             continue;
         view->episode_count++;
@@ -202,7 +202,7 @@ bool cmg_view_init(cmg_view *view, const cmg_label_file *file, const cmg_view_op
     if (!choose_source(view, error))
         return false;
     view->words = cmg_key_words(view->members->count);
-    view->kept_episode = cmg_allocate(file->header.episode_name.count, sizeof(bool), error);
+    view->kept_episode = cmg_allocate(file->header.episode_count, sizeof(bool), error);
     view->kept_pair = cmg_allocate(file->header.pair.count, sizeof(bool), error);
     view->kept_members = cmg_allocate(view->words, sizeof(uint64_t), error);
     return view->kept_episode && view->kept_pair && view->kept_members &&

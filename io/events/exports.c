@@ -7,10 +7,9 @@
 #include "io/analysis/json_text.h"
 #include "io/csv.h"
 
-static bool add_place(cmg_bytes *line, const cmg_label_header *header, const char *path,
-                      int64_t episode, cmg_error *error) {
-    return cmg_csv_add_path(line, path, error) && cmg_bytes_add(line, ",", 1, error) &&
-           cmg_csv_add_path(line, header->episode_name.items[episode], error);
+static bool add_place(cmg_bytes *line, const cmg_episode_walk *episode, cmg_error *error) {
+    return cmg_csv_add_path(line, episode->path, error) && cmg_bytes_add(line, ",", 1, error) &&
+           cmg_csv_add_path(line, episode->name, error);
 }
 
 static bool add_name(cmg_bytes *line, const char *name, cmg_error *error) {
@@ -19,7 +18,7 @@ static bool add_name(cmg_bytes *line, const char *name, cmg_error *error) {
 
 bool cmg_write_event_lines(const cmg_telling *telling, FILE *stream, cmg_error *error) {
     cmg_bytes line = {0};
-    bool ok = add_place(&line, telling->header, telling->path, telling->episode, error);
+    bool ok = add_place(&line, telling->episode, error);
     size_t place_size = line.size;
     for (size_t i = 0; ok && i < telling->story.event_count; i++) {
         const cmg_event *event = &telling->story.events[i];
@@ -35,11 +34,11 @@ bool cmg_write_event_lines(const cmg_telling *telling, FILE *stream, cmg_error *
     return ok;
 }
 
-bool cmg_write_verdict_line(const cmg_label_header *header, const char *path, int64_t episode,
+bool cmg_write_verdict_line(const cmg_label_header *header, const cmg_episode_walk *episode,
                             const cmg_judgement *verdict, FILE *stream, cmg_error *error) {
     cmg_bytes line = {0};
     bool overlaps = verdict->deepest_pair >= 0;
-    bool ok = add_place(&line, header, path, episode, error) &&
+    bool ok = add_place(&line, episode, error) &&
               cmg_bytes_print(&line, error, ",%s,", verdict->selected ? "selected" : "rejected") &&
               (verdict->row < 0 || cmg_bytes_print(&line, error, "%" PRId64, verdict->row)) &&
               add_name(&line, verdict->reason, error) &&
@@ -121,8 +120,8 @@ bool cmg_write_episode_json(const cmg_telling *telling, bool first, FILE *stream
     for (size_t i = 0; i < story->span_count; i++)
         states = append(states, span_json(telling->cast, &story->spans[i]));
     json_t *episode =
-        json_pack("{so so sI so so}", "file", cmg_json_text(telling->path), "episode",
-                  cmg_json_text(telling->header->episode_name.items[telling->episode]), "rows",
+        json_pack("{so so sI so so}", "file", cmg_json_text(telling->episode->path), "episode",
+                  cmg_json_text(telling->episode->name), "rows",
                   (json_int_t)story->rows, "events", events, "states", states);
     return print_json(first ? "\n" : ",\n", episode, stream, error);
 }

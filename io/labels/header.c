@@ -41,7 +41,7 @@ size_t cmg_rest_of_block(const cmg_label_header *header, int64_t row) {
 }
 
 int64_t cmg_episode_at(const cmg_label_header *header, int64_t row) {
-    return cmg_episode_of_row(header->episode_offset, (int64_t)header->episode_name.count, row);
+    return cmg_episode_of_row(header->episode_offset, (int64_t)header->episode_count, row);
 }
 
 int64_t cmg_episode_origin(const cmg_label_header *header, int64_t episode) {

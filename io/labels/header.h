@@ -76,11 +76,13 @@ typedef struct {
 
     /* A part lists only its own episodes, its offsets count its own rows, and the texts of scenes
      * that it does not use are empty. */
-    cmg_strings episode_file, episode_name;
+    size_t episode_count;
     int64_t *episode_offset;
     int32_t *episode_scene;
-    cmg_stamp *episode_stamp; /* of the episode's file when it was read */
     int32_t scene_count;
+    /* The episodes' places, which a file that was opened for a walk leaves empty. */
+    cmg_strings episode_file, episode_name;
+    cmg_stamp *episode_stamp; /* of the episode's file when it was read */
 
     cmg_digest fingerprint;        /* the same for every part */
     uint64_t assets;               /* as cmg_dataset has it; the parts' add up to the whole's */

@@ -106,7 +106,7 @@ static bool find_directory(cmg_label_file *file, cmg_error *error) {
 static bool complete_format_1(cmg_label_file *file, cmg_error *error) {
     cmg_label_header *header = &file->header;
     cmg_label_handles *handles = file->handles;
-    if (header->episode_name.count > 0) {
+    if (header->episode_count > 0) {
         char *text = cmg_label_file_scene_text(file, header->episode_scene[0], error);
         if (!text)
             return false;
@@ -146,7 +146,9 @@ static hid_t open_chunked(hid_t file, cmg_tensor tensor) {
     return dataset;
 }
 
-static bool load(cmg_label_file *file, bool is_draft, cmg_error *error) {
+typedef enum { WHOLE, DRAFT, FOR_WALK } opening;
+
+static bool load(cmg_label_file *file, opening how, cmg_error *error) {
     cmg_label_handles *handles = file->handles;
     handles->file = cmg_h5_open(file->path, error);
     if (handles->file < 0)
@@ -155,10 +157,11 @@ static bool load(cmg_label_file *file, bool is_draft, cmg_error *error) {
         return fail_not_labels(file->path, error);
     cmg_h5_limit_cache(handles->file);
     handles->layout = cmg_find_layout(handles->file);
-    if (!is_draft && (cmg_is_draft_name(file->path) ||
+    if (how != DRAFT && (cmg_is_draft_name(file->path) ||
                       (handles->layout.has_tables && !handles->layout.finished)))
         return cmg_fail(error, "%s is unfinished; run its command again to finish it", file->path);
     if (!cmg_read_header(handles->file, &file->header, &file->tables, error) ||
+        (how != FOR_WALK && !cmg_read_episode_places(handles->file, &file->header, error)) ||
         !cmg_read_record_layout(handles->file, &file->header, handles->record_columns,
                                 &handles->record_width, error))
         return cmg_fail_at(error, "%s", file->path);
@@ -175,7 +178,7 @@ static bool load(cmg_label_file *file, bool is_draft, cmg_error *error) {
            (file->header.format_version > 1 || complete_format_1(file, error));
 }
 
-static cmg_label_file *open_file(const char *path, bool is_draft, cmg_error *error) {
+static cmg_label_file *open_file(const char *path, opening how, cmg_error *error) {
     cmg_label_file *file = cmg_allocate(1, sizeof *file, error);
     if (!file)
         return NULL;
@@ -184,7 +187,7 @@ static cmg_label_file *open_file(const char *path, bool is_draft, cmg_error *err
     if (file->handles)
         file->handles->fd = -1;
     cmg_h5_lock();
-    bool ok = file->path && file->handles && load(file, is_draft, error);
+    bool ok = file->path && file->handles && load(file, how, error);
     cmg_h5_unlock();
     if (ok)
         return file;
@@ -193,11 +196,15 @@ static cmg_label_file *open_file(const char *path, bool is_draft, cmg_error *err
 }
 
 cmg_label_file *cmg_label_file_open(const char *path, cmg_error *error) {
-    return open_file(path, false, error);
+    return open_file(path, WHOLE, error);
 }
 
 cmg_label_file *cmg_label_file_open_draft(const char *path, cmg_error *error) {
-    return open_file(path, true, error);
+    return open_file(path, DRAFT, error);
+}
+
+cmg_label_file *cmg_label_file_open_for_walk(const char *path, cmg_error *error) {
+    return open_file(path, FOR_WALK, error);
 }
 
 void cmg_label_file_close(cmg_label_file *file) {
@@ -395,6 +402,21 @@ bool cmg_label_file_formations(const cmg_label_file *file, int64_t first, size_t
             cmg_label_file_formation_array(file, CMG_FORMATION_BANDS, first, count, band, error)) &&
            (!rows ||
             cmg_label_file_formation_array(file, CMG_FORMATION_COUNTS, first, count, rows, error));
+}
+
+bool cmg_label_file_texts(const cmg_label_file *file, const cmg_label_array *array, size_t first,
+                          size_t count, char **texts, cmg_digest *digest, cmg_error *error) {
+    if (!read_rows(file, array, 0, (int64_t)first, count, (void *)texts, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        cmg_digest_add_text(digest, texts[i] ? texts[i] : "");
+    if (first + count < cmg_header_sizes(&file->header).of[array->axes[0]])
+        return true;
+    cmg_h5_lock();
+    bool ok = cmg_check_array_checksum(file->handles->file, &file->header, array, digest->words[0],
+                                       error);
+    cmg_h5_unlock();
+    return ok || cmg_fail_at(error, "%s", file->path);
 }
 
 char *cmg_label_file_scene_text(const cmg_label_file *file, int32_t scene, cmg_error *error) {

@@ -20,6 +20,8 @@ bool cmg_is_draft_name(const char *path);
 cmg_label_file *cmg_label_file_open(const char *path, cmg_error *error);
 /* The same for a draft that has its tables. Its rows are not to be read. */
 cmg_label_file *cmg_label_file_open_draft(const char *path, cmg_error *error);
+/* The same without the episodes' places, which io/labels/episode_walk.h reads a few at a time. */
+cmg_label_file *cmg_label_file_open_for_walk(const char *path, cmg_error *error);
 void cmg_label_file_close(cmg_label_file *file);
 
 /* False, saying that the file is damaged, where, and what to do. */
@@ -42,6 +44,10 @@ bool cmg_label_file_formation_array(const cmg_label_file *file, int array, int64
  */
 bool cmg_label_file_formations(const cmg_label_file *file, int64_t first, size_t count,
                                uint8_t *band, int64_t *rows, cmg_error *error);
+/* The next rows of a table of strings, each NULL or for H5free_memory. `digest` starts at zero and
+ * sums up the rows so far, which are checked only with the last. */
+bool cmg_label_file_texts(const cmg_label_file *file, const cmg_label_array *array, size_t first,
+                          size_t count, char **texts, cmg_digest *digest, cmg_error *error);
 /* For the caller to free. */
 char *cmg_label_file_scene_text(const cmg_label_file *file, int32_t scene, cmg_error *error);
 

@@ -148,6 +148,7 @@ static bool check_repacked(const char *path, cmg_error *error) {
     cmg_label_header header = {0};
     cmg_label_tables tables = {0};
     bool ok = cmg_read_header(file, &header, &tables, error) &&
+              cmg_read_episode_places(file, &header, error) &&
               cmg_check_attributes_checksum(file, &header, error);
     cmg_label_tables_free(&tables);
     cmg_label_header_free(&header);

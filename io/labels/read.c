@@ -88,20 +88,31 @@ bool cmg_check_attributes_checksum(hid_t file, const cmg_label_header *header, c
            fail_damaged("the attributes", "do not match their checksum", error);
 }
 
+static bool read_checked(hid_t file, const cmg_label_array *array, const cmg_label_header *header,
+                         cmg_sizes *sizes, void *owner, cmg_error *error) {
+    if (!read_array(file, array, sizes, (char *)owner + array->field, error))
+        return false;
+    hsize_t shape[3];
+    uint64_t checksum = cmg_values_checksum(array->element, cmg_label_array_values(array, owner),
+                                            cmg_label_array_shape(array, sizes, shape));
+    return cmg_check_array_checksum(file, header, array, checksum, error);
+}
+
 static bool read_arrays(hid_t file, const cmg_label_array *arrays, const cmg_label_header *header,
                         cmg_sizes *sizes, void *owner, cmg_error *error) {
-    for (const cmg_label_array *array = arrays; array->path; array++) {
-        if (!cmg_label_array_present(array, header))
-            continue;
-        if (!read_array(file, array, sizes, (char *)owner + array->field, error))
+    for (const cmg_label_array *array = arrays; array->path; array++)
+        if (cmg_label_array_present(array, header) &&
+            !(array->is_place ? check_array(file, array, sizes, error)
+                              : read_checked(file, array, header, sizes, owner, error)))
             return false;
-        hsize_t shape[3];
-        uint64_t checksum =
-            cmg_values_checksum(array->element, cmg_label_array_values(array, owner),
-                                cmg_label_array_shape(array, sizes, shape));
-        if (!cmg_check_array_checksum(file, header, array, checksum, error))
+    return true;
+}
+
+bool cmg_read_episode_places(hid_t file, cmg_label_header *header, cmg_error *error) {
+    cmg_sizes sizes = cmg_header_sizes(header);
+    for (const cmg_label_array *array = CMG_HEADER_ARRAYS; array->path; array++)
+        if (array->is_place && !read_checked(file, array, header, &sizes, header, error))
             return false;
-    }
     return true;
 }
 
@@ -239,7 +250,7 @@ static bool read_episodes(hid_t file, cmg_label_header *header, cmg_sizes *sizes
     sizes->of[CMG_AXIS_BLOCK_EDGE] = sizes->of[CMG_AXIS_BLOCK] + 1;
     if (!read_arrays(file, CMG_HEADER_ARRAYS, header, sizes, header, error))
         return false;
-    size_t episodes = header->episode_name.count;
+    size_t episodes = header->episode_count = sizes->of[CMG_AXIS_EPISODE];
     int64_t rows = header->row_count, blocks = (int64_t)sizes->of[CMG_AXIS_BLOCK];
     if (sizes->of[CMG_AXIS_EPISODE_EDGE] != episodes + 1)
         return fail_damaged("episode_offset", "does not fit the episodes", error);

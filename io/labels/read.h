@@ -8,6 +8,8 @@
  */
 bool cmg_read_header(hid_t file, cmg_label_header *header, cmg_label_tables *tables,
                      cmg_error *error);
+/* The rest of the header, whose shapes cmg_read_header only checks. */
+bool cmg_read_episode_places(hid_t file, cmg_label_header *header, cmg_error *error);
 
 /* Fills in, for each tensor, its column in internal/block, or -1, and the number of columns. */
 bool cmg_read_record_layout(hid_t file, const cmg_label_header *header,

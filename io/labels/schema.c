@@ -11,6 +11,7 @@
 #define TABLES(member) .field = offsetof(cmg_label_tables, member)
 #define IF(condition) .needs = CMG_IF_##condition
 #define IDS(kind) .refers = CMG_KIND_##kind
+#define PLACE(member) HEADER(member), .is_place = true
 
 const cmg_label_array CMG_TENSORS[CMG_TENSOR_COUNT] = {
     [CMG_GAP] = {"gap", CMG_FLOAT, MATRIX(ROW, TEMPLATE), IF(DENSE)},
@@ -65,11 +66,11 @@ const cmg_label_array CMG_NAME_ARRAYS[] = {
 };
 
 const cmg_label_array CMG_HEADER_ARRAYS[] = {
-    {"episode_file", CMG_STRING, VECTOR(EPISODE), HEADER(episode_file)},
-    {"episode_name", CMG_STRING, VECTOR(EPISODE), HEADER(episode_name)},
+    [CMG_EPISODE_FILES] = {"episode_file", CMG_STRING, VECTOR(EPISODE), PLACE(episode_file)},
+    [CMG_EPISODE_NAMES] = {"episode_name", CMG_STRING, VECTOR(EPISODE), PLACE(episode_name)},
     {"episode_offset", CMG_INT64, VECTOR(EPISODE_EDGE), HEADER(episode_offset)},
     {"episode_scene", CMG_INT32, VECTOR(EPISODE), HEADER(episode_scene)},
-    {"internal/episode_stamp", CMG_INT64, MATRIX(EPISODE, SIDE), HEADER(episode_stamp)},
+    {"internal/episode_stamp", CMG_INT64, MATRIX(EPISODE, SIDE), PLACE(episode_stamp)},
     {"internal/block_offset", CMG_INT64, VECTOR(BLOCK_EDGE), HEADER(block_offset), IF(FORMAT_2)},
     {"internal/mesh_dir", CMG_STRING, VECTOR(MESH_DIR), HEADER(mesh_dirs)},
     {"internal/found_dir", CMG_STRING, VECTOR(FOUND_DIR), HEADER(found_dirs), IF(FORMAT_2)},
@@ -185,8 +186,8 @@ cmg_sizes cmg_header_sizes(const cmg_label_header *header) {
         [AXIS(PAIR)] = header->pair.count,
         [AXIS(BODY)] = header->body.count,
         [AXIS(SHAPE)] = header->shape.count,
-        [AXIS(EPISODE)] = header->episode_name.count,
-        [AXIS(EPISODE_EDGE)] = header->episode_name.count + 1,
+        [AXIS(EPISODE)] = header->episode_count,
+        [AXIS(EPISODE_EDGE)] = header->episode_count + 1,
         [AXIS(SCENE)] = (hsize_t)header->scene_count,
         [AXIS(SIDE)] = 2,
         [AXIS(ROW_EDGE)] = (hsize_t)header->row_count + 1,

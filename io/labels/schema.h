@@ -82,11 +82,13 @@ typedef struct {
     size_t field;    /* where its owner holds it: a cmg_strings, or a pointer to numbers */
     int needs;       /* CMG_IF_ bits */
     cmg_kind refers; /* what its values are ids of */
+    bool is_place;   /* it is among the episodes' places */
 } cmg_label_array;
 
 /* These lists end with a NULL path. The first two belong to cmg_label_header, and the third to
  * cmg_label_tables. */
 extern const cmg_label_array CMG_NAME_ARRAYS[], CMG_HEADER_ARRAYS[], CMG_TABLE_ARRAYS[];
+enum { CMG_EPISODE_FILES, CMG_EPISODE_NAMES }; /* in CMG_HEADER_ARRAYS */
 extern const cmg_label_array CMG_TENSORS[CMG_TENSOR_COUNT];
 extern const cmg_label_array CMG_SCENE_TEXT, CMG_SCENE_CHECKSUM;
 extern const cmg_label_array CMG_BLOCK_RECORDS, CMG_BLOCK_TENSORS, CMG_BLOCK_MARKS, CMG_SEAL;

@@ -171,7 +171,7 @@ static bool put_attributes(const writer *out) {
 static bool put_scene_texts(writer *out, cmg_scene_texts scenes) {
     const cmg_label_header *header = out->header;
     bool *used = cmg_allocate((size_t)header->scene_count, sizeof *used, &out->error);
-    for (size_t i = 0; used && i < header->episode_name.count; i++)
+    for (size_t i = 0; used && i < header->episode_count; i++)
         used[header->episode_scene[i]] = true;
     uint64_t *checksums = cmg_allocate((size_t)header->scene_count, sizeof *checksums, &out->error);
     hid_t type = cmg_h5_string_type();

@@ -6,7 +6,7 @@
 enum { MOST_SEGMENTS = 10000 };
 
 static void want_up_to(cmg_page *page, int count) {
-    int64_t episodes = (int64_t)page->view->header->episode_name.count;
+    int64_t episodes = (int64_t)page->view->header->episode_count;
     for (int64_t i = 0; i < episodes && page->episode_count < count; i++)
         cmg_page_want_episode(page, i);
 }

@@ -158,6 +158,7 @@ static bool add_episodes(const cmg_dataset *dataset, const char *directory,
     int64_t start = dataset->first_row, stop = dataset->end_row;
     int64_t first = dataset->first_episode, end = dataset->end_episode;
     size_t count = (size_t)(end - first);
+    header->episode_count = count;
     header->first_episode = first;
     header->first_episode_row = start - offset[first];
     header->episode_offset = cmg_allocate(count + 1, sizeof(int64_t), error);

@@ -110,7 +110,7 @@ static bool start_header(cmg_parts *parts, const char *directory, const char *co
         ok = rebase(last, directory, &header->mesh_dirs.items[i], error);
     cmg_label_file_close(last);
 
-    size_t episodes = (size_t)header->first_episode + header->episode_name.count;
+    size_t episodes = (size_t)header->first_episode + header->episode_count;
     cmg_strings_free(&header->episode_file);
     cmg_strings_free(&header->episode_name);
     free(header->episode_offset);
@@ -127,6 +127,7 @@ static bool start_header(cmg_parts *parts, const char *directory, const char *co
     header->format_version = CMG_FORMAT_VERSION;
     header->has[CMG_CANDIDATE_OFFSET] = header->has[CMG_CANDIDATE_PAIR];
     header->assets = 0;
+    header->episode_count = episodes;
     header->episode_offset = cmg_allocate(episodes + 1, sizeof(int64_t), error);
     header->episode_scene = cmg_allocate(episodes, sizeof(int32_t), error);
     header->episode_stamp = cmg_allocate(episodes, sizeof(cmg_stamp), error);
@@ -152,7 +153,7 @@ static bool add_episodes(cmg_parts *parts, const cmg_label_file *file, const cha
     for (size_t i = 0; ok && i < part->found_dirs.count; i++)
         ok = cmg_strings_find(&whole->found_dirs, part->found_dirs.items[i]) >= 0 ||
              cmg_strings_add(&whole->found_dirs, error, "%s", part->found_dirs.items[i]);
-    for (size_t i = 0; ok && i < part->episode_name.count; i++) {
+    for (size_t i = 0; ok && i < part->episode_count; i++) {
         /* An episode that spans parts is listed by each, and ends where the last of them says. */
         size_t episode = (size_t)part->first_episode + i;
         whole->episode_offset[episode + 1] = part->first_row + part->episode_offset[i + 1];

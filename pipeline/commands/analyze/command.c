@@ -61,7 +61,7 @@ static bool run_analyses(const cmg_arguments *arguments, const cmg_label_file *f
 static void note_unusable_input(const cmg_label_file *file) {
     cmg_origin origin;
     cmg_error cause;
-    if (file->header.episode_name.count == 0)
+    if (file->header.episode_count == 0)
         return;
     bool opened = cmg_open_matching_origin(file, 0, &origin, &cause);
     if (!opened ||

@@ -5,9 +5,10 @@
 #include <sys/stat.h>
 
 #include "io/files.h"
+#include "io/labels/episode_walk.h"
 
 bool cmg_is_standard_output(const char *path) {
-    return cmg_same_file(path, "/dev/stdout") && !cmg_same_file(path, "/dev/null");
+    return strcmp(path, "-") == 0 || (cmg_same_file(path, "/dev/stdout") && !cmg_same_file(path, "/dev/null"));
 }
 
 static bool add_input(cmg_strings *inputs, const cmg_label_file *file, const char *stored,
@@ -19,13 +20,14 @@ static bool add_input(cmg_strings *inputs, const cmg_label_file *file, const cha
 }
 
 static bool list_inputs(const cmg_label_file *file, cmg_strings *inputs, cmg_error *error) {
-    const cmg_strings *shards = &file->header.episode_file;
     bool ok = cmg_strings_add(inputs, error, "%s", file->path);
     if (ok && file->header.scene_option)
         ok = add_input(inputs, file, file->header.scene_option, error);
-    for (size_t i = 0; ok && i < shards->count; i++)
-        if (i == 0 || strcmp(shards->items[i], shards->items[i - 1]) != 0)
-            ok = add_input(inputs, file, shards->items[i], error);
+    cmg_episode_walk walk = {.file = file};
+    for (size_t i = 0; ok && i < file->header.episode_count; i++)
+        ok = cmg_walk_to(&walk, i, error) &&
+             (!walk.is_new_input || add_input(inputs, file, walk.stored, error));
+    cmg_walk_free(&walk);
     return ok;
 }
 
@@ -46,8 +48,7 @@ static bool check_target(const cmg_target *target, const cmg_label_file *file,
                          const cmg_strings *inputs, bool force, cmg_error *error) {
     struct stat status;
     bool exists = stat(target->path, &status) == 0;
-    if (exists && (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode) ||
-                   cmg_is_standard_output(target->path)))
+    if (cmg_is_standard_output(target->path) || (exists && (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode))))
         return true;
     if (exists && is_named_as_list(target->path, file->header.command))
         return cmg_fail(error, "%s has the name of a list of inputs; choose another name",
@@ -60,7 +61,7 @@ static bool check_distinct(const cmg_target *a, const cmg_target *b, cmg_error *
     char *directory_a = cmg_path_directory(a->path, error);
     char *directory_b = cmg_path_directory(b->path, error);
     bool ok = directory_a && directory_b;
-    bool same = ok && (cmg_same_file(a->path, b->path) ||
+    bool same = ok && (cmg_same_file(a->path, b->path) || (cmg_is_standard_output(a->path) && cmg_is_standard_output(b->path)) ||
                        (cmg_same_file(directory_a, directory_b) &&
                         strcmp(basename(a->path), basename(b->path)) == 0));
     free(directory_a);

@@ -7,22 +7,23 @@
 /* With more episodes than this, only the first one's story is told unless they were named. */
 enum { FEW_EPISODES = 3 };
 
-static bool tell(const cmg_reading *reading, cmg_event_totals *totals, cmg_error *error) {
+static bool tell(cmg_reading *reading, cmg_event_totals *totals, cmg_error *error) {
     const cmg_arguments *arguments = reading->arguments;
-    cmg_telling telling = {.header = &reading->file->header, .cast = totals->cast};
+    const cmg_label_header *header = &reading->file->header;
+    cmg_telling telling = {.cast = totals->cast, .episode = &reading->walk};
     bool in_words = !arguments->json && reading->csv != stdout;
     bool tells_all =
         reading->chosen_count <= FEW_EPISODES || arguments->input.episode_glob_count > 0;
     if (in_words)
-        cmg_print_cast(telling.header, telling.cast);
+        cmg_print_cast(header, telling.cast);
     bool ok =
-        !arguments->json || cmg_begin_events_json(telling.header, telling.cast, stdout, error);
-    for (; ok && telling.episode < reading->episode_count; telling.episode++) {
-        if (!reading->chosen[telling.episode])
+        !arguments->json || cmg_begin_events_json(header, telling.cast, stdout, error);
+    for (size_t episode = 0; ok && episode < header->episode_count; episode++) {
+        if (!reading->chosen[episode])
             continue;
-        telling.path = reading->paths.items[telling.episode];
         bool first = totals->episodes == 0;
-        ok = cmg_stories_read(reading->stories, telling.episode, &telling.story, error) &&
+        ok = cmg_walk_to(&reading->walk, episode, error) &&
+             cmg_stories_read(reading->stories, (int64_t)episode, &telling.story, error) &&
              cmg_event_totals_add(totals, &telling.story, error) &&
              (!reading->csv || cmg_write_event_lines(&telling, reading->csv, error)) &&
              (!arguments->json || cmg_write_episode_json(&telling, first, stdout, error)) &&

@@ -134,8 +134,8 @@ static bool print_thread(const cmg_telling *telling, const cmg_span *first, cons
 
 bool cmg_print_story(const cmg_telling *telling, cmg_error *error) {
     const cmg_story *story = &telling->story;
-    say("\n", telling->path, ":");
-    say("", telling->header->episode_name.items[telling->episode], ", ");
+    say("\n", telling->episode->path, ":");
+    say("", telling->episode->name, ", ");
     printf("%s%s\n", cmg_counted(story->rows, "row").text,
            story->event_count ? "" : ": no object is grasped or pushed");
     for (size_t first = 0, last = 0; last < story->span_count; last++) {

@@ -12,21 +12,24 @@
 static bool choose_episodes(cmg_reading *reading, cmg_error *error) {
     const cmg_input *input = &reading->arguments->input;
     cmg_globs globs = {input->episodes, input->episode_glob_count};
-    size_t count = reading->file->header.episode_name.count;
-    reading->episode_count = (int64_t)count;
+    size_t count = reading->file->header.episode_count;
     reading->chosen = cmg_allocate(count, sizeof(bool), error);
     if (!reading->chosen || !cmg_choose_episodes(reading->file, globs, reading->chosen, error))
         return false;
     for (size_t i = 0; i < count; i++)
         reading->chosen_count += reading->chosen[i];
-    return cmg_list_episode_paths(reading->file, &reading->paths, error);
+    return true;
 }
 
 bool cmg_reading_begin(cmg_reading *reading, const cmg_arguments *arguments, cmg_error *error) {
-    *reading = (cmg_reading){.arguments = arguments,
-                             .file = cmg_open_labels(arguments->input.inputs[0], error)};
-    if (!reading->file)
+    const char *path = arguments->input.inputs[0];
+    cmg_label_file *file = arguments->write_signals || arguments->write_mask
+                               ? cmg_label_file_open(path, error)
+                               : cmg_label_file_open_for_walk(path, error);
+    *reading = (cmg_reading){.arguments = arguments, .file = file, .walk.file = file};
+    if (!file)
         return false;
+    cmg_warn_of_skipped(path, &file->header.skipped);
     if (reading->file->header.part_count > 1)
         return cmg_fail(error,
                         "%s is one part of %lld, whose episodes may be cut short; join the parts "
@@ -92,7 +95,7 @@ bool cmg_reading_close_csv(cmg_reading *reading, bool ok, cmg_error *error) {
 void cmg_reading_end(cmg_reading *reading) {
     cmg_stories_close(reading->stories);
     free(reading->chosen);
-    cmg_strings_free(&reading->paths);
+    cmg_walk_free(&reading->walk);
     if (reading->file)
         cmg_label_file_close(reading->file);
 }

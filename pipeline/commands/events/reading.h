@@ -4,15 +4,16 @@
 
 #include "io/events/stories.h"
 #include "io/files.h"
+#include "io/labels/episode_walk.h"
 #include "io/write_back/annotations.h"
 #include "pipeline/terminal/arguments.h"
 
 typedef struct {
     const cmg_arguments *arguments;
     cmg_label_file *file;
-    cmg_strings paths; /* by episode: its input, as it can be opened from here */
+    cmg_episode_walk walk;
     bool *chosen;      /* by episode, from --episodes */
-    int64_t episode_count, chosen_count;
+    int64_t chosen_count;
     cmg_stories *stories;
     FILE *csv; /* NULL if none was asked for */
     cmg_output output;

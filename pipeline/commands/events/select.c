@@ -15,24 +15,23 @@ static void print_episode(const char *path, const char *name) {
     putchar('\n');
 }
 
-static bool judge_all(const cmg_reading *reading, cmg_selection *selection, bool *selected,
+static bool judge_all(cmg_reading *reading, cmg_selection *selection, bool *selected,
                       cmg_error *error) {
     const cmg_label_header *header = &reading->file->header;
     int64_t count = 0, flawed = 0;
-    for (int64_t episode = 0; episode < reading->episode_count; episode++) {
+    for (size_t episode = 0; episode < header->episode_count; episode++) {
         if (!reading->chosen[episode])
             continue;
-        const char *path = reading->paths.items[episode];
         cmg_judgement verdict;
-        if (!cmg_judge_episode(selection, episode, &verdict, error) ||
+        if (!cmg_walk_to(&reading->walk, episode, error) || !cmg_judge_episode(selection, (int64_t)episode, &verdict, error) ||
             (reading->csv &&
-             !cmg_write_verdict_line(header, path, episode, &verdict, reading->csv, error)))
+             !cmg_write_verdict_line(header, &reading->walk, &verdict, reading->csv, error)))
             return false;
         selected[episode] = verdict.selected;
         count += verdict.selected;
         flawed += verdict.selected && verdict.invalid_rows > 0;
         if (verdict.selected && reading->csv != stdout)
-            print_episode(path, header->episode_name.items[episode]);
+            print_episode(reading->walk.path, reading->walk.name);
     }
     cmg_note("selected %s of %s", cmg_count_text(count).text,
              cmg_counted(reading->chosen_count, "episode").text);
@@ -65,7 +64,7 @@ static bool run(cmg_reading *reading, cmg_error *error) {
     const cmg_arguments *arguments = reading->arguments;
     cmg_selection *selection = make_selection(reading, error);
     bool *selected =
-        selection ? cmg_allocate((size_t)reading->episode_count, sizeof *selected, error) : NULL;
+        selection ? cmg_allocate(reading->file->header.episode_count, sizeof *selected, error) : NULL;
     cmg_annotation mask = {reading->file, selected, arguments->force, cmg_may_go_on,
                            .mask = arguments->write_mask};
     bool ok = selected && (!mask.mask || cmg_check_annotation(&mask, error)) &&

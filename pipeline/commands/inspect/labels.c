@@ -41,7 +41,7 @@ static bool summarise(const cmg_label_file *file, summary *sums, cmg_error *erro
 
 static void add_inputs(cmg_table *facts, const cmg_label_header *header) {
     char *const *files = header->episode_file.items, *const *names = header->episode_name.items;
-    int64_t episodes = (int64_t)header->episode_name.count, shards = 0;
+    int64_t episodes = (int64_t)header->episode_count, shards = 0;
     for (int64_t i = 0; i < episodes; i++)
         shards += i == 0 || strcmp(files[i], files[i - 1]) != 0;
     if (shards == 1)

@@ -81,7 +81,7 @@ static bool write_my_shards(const cmg_dataset *dataset, const char *labels, cons
     if (!next_of_mine(&walk, &shard))
         return true;
     cmg_label_file *file = cmg_label_file_open(labels, error);
-    bool ok = file && ((int64_t)file->header.episode_name.count == dataset->episode_count ||
+    bool ok = file && ((int64_t)file->header.episode_count == dataset->episode_count ||
                        cmg_fail(error,
                                 "%s has other episodes than the inputs; label again with "
                                 "--force",

@@ -90,7 +90,7 @@ void cmg_print_summary(const cmg_job *job, const char *verb, char *detail, doubl
     cmg_sum(job->team, &threads, 1);
     if (job->team->rank != 0)
         return;
-    int64_t rows = job->header->row_count, episodes = (int64_t)job->header->episode_name.count;
+    int64_t rows = job->header->row_count, episodes = (int64_t)job->header->episode_count;
     printf("%s %s row%s of %s episode%s in %.2f s: %s rows/s on %d rank%s and %d thread%s, at most "
            "%s a rank\n",
            verb, cmg_count_text(rows).text, cmg_plural(rows), cmg_count_text(episodes).text,

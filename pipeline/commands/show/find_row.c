@@ -57,7 +57,7 @@ static bool find_episode(const cmg_label_file *file, const char *word, int64_t *
     char *const *files = file->header.episode_file.items;
     char *const *names = file->header.episode_name.items;
     *found = -1;
-    for (size_t episode = 0; episode < file->header.episode_name.count; episode++) {
+    for (size_t episode = 0; episode < file->header.episode_count; episode++) {
         if (!names_episode(file, episode, word))
             continue;
         if (*found >= 0)
