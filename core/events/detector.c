@@ -3,9 +3,8 @@
 #include <stdlib.h>
 
 #include "core/events/cast.h"
-#include "core/events/repeats.h"
+#include "core/events/lanes/repeats.h"
 #include "core/events/thread.h"
-#include "core/offsets.h"
 #include "core/touch/touch.h"
 
 /* The most rows in a stretch, which bounds the search that is wasted on a short one. */
@@ -21,6 +20,7 @@ typedef struct {
 
 struct cmg_detector {
     const cmg_cast *cast;
+    cmg_isa isa;
     int32_t pair_count;
     int32_t (*pair_member)[2];
     cmg_thread *threads; /* by member, up to the last object */
@@ -42,6 +42,7 @@ cmg_detector *cmg_detector_new(const cmg_cast *cast, const int32_t *pair_body, i
     size_t hands = (size_t)cast->hand_count, objects = (size_t)cast->object_count;
     *detector = (cmg_detector){
         .cast = cast,
+        .isa = cmg_best_isa(),
         .pair_count = pair_count,
         .pair_member = cmg_allocate((size_t)pair_count, sizeof *detector->pair_member, error),
         .threads = cmg_allocate(hands + objects, sizeof *detector->threads, error),
@@ -113,7 +114,8 @@ static bool feel_heights(cmg_detector *detector, const int32_t *bodies, const fl
 typedef struct {
     int32_t other;
     const float *normal; /* times `sign`, it points into the body */
-    float sign, slip;
+    float sign;
+    const float *slip; /* seldom wanted, and then far from the last that was */
     cmg_motion motion;
 } push;
 
@@ -132,8 +134,8 @@ static void feel_hand(cmg_detector *detector, cmg_thread *thread, const push *fe
     feel->bears |= cmg_is_upward(felt->sign * felt->normal[2]);
     if (felt->motion < feel->motion)
         feel->motion = felt->motion;
-    if (felt->slip < feel->slip)
-        feel->slip = felt->slip;
+    if (felt->motion >= CMG_SLIPPING && *felt->slip < feel->slip)
+        feel->slip = *felt->slip;
     thread->feel.hand = true;
 }
 
@@ -183,7 +185,7 @@ static bool feel_touches(cmg_detector *detector, const cmg_event_rows *rows, siz
             if (!cmg_is_hand(cast, other) && !(thread->active && thread->loose))
                 continue;
             push felt = {other, rows->touch_normal + 3 * i, side ? -1.0F : 1.0F,
-                         rows->touch_slip[i], motion_of(rows->touch_mode[i])};
+                         rows->touch_slip + i, motion_of(rows->touch_mode[i])};
             if (cmg_is_hand(cast, other))
                 feel_hand(detector, wake(detector, member, 0), &felt);
             else
@@ -225,6 +227,8 @@ static size_t count_same_grips(const cmg_detector *detector, size_t touch_count,
  * their number, or 0 on failure. */
 static size_t take_stretch(cmg_detector *detector, const cmg_event_rows *rows, size_t row,
                            cmg_error *error) {
+    static cmg_alike_function *const COUNT_ALIKE[CMG_ISA_COUNT] = CMG_ISA_TABLE(cmg_count_alike);
+    static cmg_rising_function *const COUNT_RISING[CMG_ISA_COUNT] = CMG_ISA_TABLE(cmg_count_rising);
     const int64_t *touches = rows->touch_offset, *heights = rows->height_offset;
     size_t first_height = (size_t)(heights[row] - heights[0]);
     size_t height_count = (size_t)(heights[row + 1] - heights[row]);
@@ -240,10 +244,10 @@ static size_t take_stretch(cmg_detector *detector, const cmg_event_rows *rows, s
     cmg_moment *now = &detector->now;
     double spare[LONGEST_STRETCH];
     if (count > 1)
-        count = cmg_count_alike(rows, row, count);
+        count = COUNT_ALIKE[detector->isa](rows, row, count);
     count = count_same_grips(detector, (size_t)(touches[row + 1] - touches[row]), count);
     const double *times = times_from(now, rows, row, count, spare);
-    count = cmg_count_rising(times, count);
+    count = count > 1 ? COUNT_RISING[detector->isa](times, count) : 1;
     cmg_stretch stretch = {now->row,          count,       times, detector->time_lost,
                            detector->seconds, height_count};
     for (int32_t i = 0; i < detector->active_count; i++)
@@ -263,13 +267,11 @@ static bool check_journal(const cmg_detector *detector, cmg_error *error) {
     return !detector->journal.failed;
 }
 
-static bool check_offsets(const int64_t *offsets, size_t rows, cmg_error *error) {
-    if (cmg_offsets_rise(offsets, rows))
-        return true;
-    for (size_t row = 0; row < rows; row++)
-        if (offsets[row + 1] < offsets[row])
-            return cmg_fail(error, "the offsets fall after row %zu", row);
-    return true;
+/* Enough for the first row of each stretch, since the others are as long. */
+static bool check_offsets(const int64_t *offsets, size_t row, size_t rows, cmg_error *error) {
+    return (0 <= offsets[row] && offsets[row] <= offsets[row + 1] &&
+            offsets[row + 1] <= offsets[rows]) ||
+           cmg_fail(error, "the offsets of row %zu fall, or lie outside their list", row);
 }
 
 static void forget_story(cmg_detector *detector) {
@@ -297,11 +299,11 @@ static void tick(cmg_detector *detector, const cmg_event_rows *rows, size_t row)
 }
 
 bool cmg_detector_feed(cmg_detector *detector, const cmg_event_rows *rows, cmg_error *error) {
-    if (!check_offsets(rows->touch_offset, rows->count, error) ||
-        !check_offsets(rows->height_offset, rows->count, error))
-        return false;
     forget_story(detector);
     for (size_t row = 0, count; row < rows->count; row += count, detector->now.row++) {
+        if (!check_offsets(rows->touch_offset, row, rows->count, error) ||
+            !check_offsets(rows->height_offset, row, rows->count, error))
+            return false;
         tick(detector, rows, row);
         count = rows->status[row] & CMG_ROW_INVALID ? 1 : take_stretch(detector, rows, row, error);
         if (count == 0)
@@ -325,6 +327,17 @@ static int compare_spans(const void *first, const void *second) {
     return 2 * compare(a->object, b->object) + compare(a->start, b->start);
 }
 
+/* Most stories are in order as they come. */
+static inline void sort(void *items, size_t count, size_t size,
+                        int (*order)(const void *, const void *)) {
+    for (size_t i = 1; i < count; i++) {
+        if (order((char *)items + (i - 1) * size, (char *)items + i * size) > 0) {
+            qsort(items, count, size, order);
+            return;
+        }
+    }
+}
+
 bool cmg_detector_finish(cmg_detector *detector, cmg_story *story, cmg_error *error) {
     cmg_journal *journal = &detector->journal;
     forget_story(detector);
@@ -332,10 +345,8 @@ bool cmg_detector_finish(cmg_detector *detector, cmg_story *story, cmg_error *er
     detector->now.clock += detector->seconds;
     for (int32_t i = 0; i < detector->active_count; i++)
         cmg_thread_end(&detector->threads[detector->active[i]], &detector->now, journal);
-    if (journal->event_count > 1)
-        qsort(journal->events, journal->event_count, sizeof *journal->events, compare_events);
-    if (journal->span_count > 1)
-        qsort(journal->spans, journal->span_count, sizeof *journal->spans, compare_spans);
+    sort(journal->events, journal->event_count, sizeof *journal->events, compare_events);
+    sort(journal->spans, journal->span_count, sizeof *journal->spans, compare_spans);
     *story = (cmg_story){detector->now.row, journal->events, journal->event_count, journal->spans,
                          journal->span_count};
     detector->active_count = 0;

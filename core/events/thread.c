@@ -301,10 +301,17 @@ static bool heeds_height(const cmg_thread *thread) {
     return !thread->felt_support && !(thread->feel.hand && thread->has_moved);
 }
 
+/* As far as a step can tell, where no hand takes part. */
+static bool feels_as_before(const cmg_thread *thread) {
+    const cmg_feel *now = &thread->feel, *before = &thread->feel_before;
+    return !now->hand && !before->hand && now->other == before->other &&
+           now->support == before->support && now->motion == before->motion;
+}
+
 void cmg_thread_take(cmg_thread *thread, const cmg_stretch *stretch, cmg_journal *journal) {
     const float *heights = thread->height_row == stretch->first ? thread->heights : NULL;
     cmg_moment *now = &thread->now;
-    bool settled = false;
+    bool settled = thread->settled && feels_as_before(thread);
     for (size_t i = 0; i < stretch->count; i++) {
         /* The next row needs only the last two heights. */
         if (settled && i + 2 < stretch->count && !heeds_height(thread))
@@ -324,6 +331,8 @@ void cmg_thread_take(cmg_thread *thread, const cmg_stretch *stretch, cmg_journal
     }
     for (int32_t hand = 0; thread->feel.hand && hand < journal->hand_count; hand++)
         thread->holds[hand].feel = NO_HAND;
+    thread->settled = settled;
+    thread->feel_before = thread->feel;
     thread->feel = NO_FEEL;
 }
 

@@ -12,7 +12,7 @@ typedef enum { CMG_STUCK, CMG_TURNING, CMG_SLIPPING, CMG_UNTOLD, CMG_UNTOUCHED }
 typedef struct {
     bool opposed, bears; /* it is pressed from opposed sides; from below */
     cmg_motion motion;
-    float slip;
+    float slip; /* the least, if it is slipping */
     int32_t last_normal; /* for the detector, which chains them */
 } cmg_hand_feel;
 
@@ -48,7 +48,8 @@ typedef struct {
 typedef struct {
     int32_t object;
     bool active, loose;
-    cmg_feel feel;
+    bool settled; /* at the end of the last stretch */
+    cmg_feel feel, feel_before;
     cmg_hold *holds; /* [hand_count] */
     cmg_moment now;
     int64_t height_row;   /* the start of the last stretch that gave its height */

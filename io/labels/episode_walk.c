@@ -5,11 +5,9 @@
 #include <unistd.h>
 
 static void free_batch(cmg_episode_walk *walk) {
-    cmg_h5_lock();
     for (int table = CMG_EPISODE_FILES; table <= CMG_EPISODE_NAMES; table++)
         for (size_t i = 0; i < walk->count; i++)
-            H5free_memory(walk->texts[table][i]);
-    cmg_h5_unlock();
+            free(walk->texts[table][i]);
     memset((void *)walk->texts, 0, sizeof walk->texts);
 }
 

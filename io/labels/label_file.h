@@ -44,7 +44,7 @@ bool cmg_label_file_formation_array(const cmg_label_file *file, int array, int64
  */
 bool cmg_label_file_formations(const cmg_label_file *file, int64_t first, size_t count,
                                uint8_t *band, int64_t *rows, cmg_error *error);
-/* The next rows of a table of strings, each NULL or for H5free_memory. `digest` starts at zero and
+/* The next rows of a table of strings, each NULL or for the caller to free. `digest` starts at zero and
  * sums up the rows so far, which are checked only with the last. */
 bool cmg_label_file_texts(const cmg_label_file *file, const cmg_label_array *array, size_t first,
                           size_t count, char **texts, cmg_digest *digest, cmg_error *error);

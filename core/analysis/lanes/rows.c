@@ -36,26 +36,23 @@ static inline void grade_chunk(const float *gaps, float on, float off, float dee
                                                 _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
     _mm256_storeu_si256((void *)grades, _mm256_abs_epi8(bytes));
 }
-#else
-enum { CHUNK = 16 };
-
-static inline size_t equal_in_chunk(const uint8_t *a, const uint8_t *b) {
-    uint64_t left[2], right[2];
-    memcpy(left, a, CHUNK);
-    memcpy(right, b, CHUNK);
-    uint64_t low = left[0] ^ right[0], high = left[1] ^ right[1];
-    if (!(low | high))
-        return CHUNK;
-    return (size_t)(low ? __builtin_ctzll(low) : 64 + __builtin_ctzll(high)) / 8;
-}
 #endif
 
 size_t CMG_PER_ISA(cmg_equal_bytes)(const uint8_t *a, const uint8_t *b, size_t size) {
     size_t at = 0;
+#ifdef __AVX2__
     for (; at + CHUNK <= size; at += CHUNK) {
         size_t equal = equal_in_chunk(a + at, b + at);
         if (equal < CHUNK)
             return at + equal;
+    }
+#endif
+#pragma GCC unroll 2
+    for (uint64_t left, right; at + sizeof left <= size; at += sizeof left) {
+        memcpy(&left, a + at, sizeof left);
+        memcpy(&right, b + at, sizeof right);
+        if (left != right)
+            return at + (size_t)__builtin_ctzll(left ^ right) / 8;
     }
     while (at < size && a[at] == b[at])
         at++;
