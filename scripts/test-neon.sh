@@ -8,7 +8,8 @@ source "$(dirname "$0")/common.sh"
 ARM_BUILD=$CMG_BUILD-neon
 ARM_ROOT=$ARM_BUILD/root
 ARM_LIBRARIES=$ARM_ROOT/usr/lib/aarch64-linux-gnu
-VECTOR_TESTS=(core_kernel_accuracy core_kernel_culling core_kernel_rows core_broadphase)
+VECTOR_TESTS=(core_kernel_accuracy core_kernel_culling core_kernel_rows core_broadphase
+    core_repeats)
 
 # Package lists of its own spare the system a second architecture.
 fetch_cmocka() {

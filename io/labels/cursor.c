@@ -1,11 +1,30 @@
 #include "io/labels/cursor.h"
 
+static void stop_reading_ahead(cmg_cursor *cursor) {
+    cmg_read_ahead_stop(cursor->ahead);
+    cursor->ahead = NULL;
+}
+
+/* Whoever goes straight on from one block to the next is likely to want the rest. */
+static bool load(cmg_cursor *cursor, int64_t row, cmg_error *error) {
+    const cmg_label_file *file = cursor->file;
+    cmg_stored_rows *stored = &cursor->stored;
+    bool goes_on = stored->rows > 0 && row == stored->first + (int64_t)stored->rows;
+    if (!goes_on || !cmg_label_file_is_plain(file)) {
+        stop_reading_ahead(cursor);
+        return cmg_label_file_rows(file, cursor->wanted, row, cmg_rest_of_block(&file->header, row),
+                                   stored, error);
+    }
+    if (!cursor->ahead)
+        cursor->ahead =
+            cmg_read_ahead_start(file, cursor->wanted, cmg_block_at(&file->header, row), error);
+    return cursor->ahead && cmg_read_ahead_take(cursor->ahead, stored, error);
+}
+
 bool cmg_cursor_move(cmg_cursor *cursor, int64_t row, int64_t end, cmg_error *error) {
     cmg_stored_rows *stored = &cursor->stored;
     bool is_held = row >= stored->first && row < stored->first + (int64_t)stored->rows;
-    if (!is_held &&
-        !cmg_label_file_rows(cursor->file, cursor->wanted, row,
-                             cmg_rest_of_block(&cursor->file->header, row), stored, error)) {
+    if (!is_held && !load(cursor, row, error)) {
         stored->rows = 0;
         return false;
     }
@@ -17,5 +36,6 @@ bool cmg_cursor_move(cmg_cursor *cursor, int64_t row, int64_t end, cmg_error *er
 }
 
 void cmg_cursor_free(cmg_cursor *cursor) {
+    stop_reading_ahead(cursor);
     cmg_stored_rows_free(&cursor->stored);
 }

@@ -65,7 +65,7 @@ static bool read_tensor(const cmg_label_file *file, cmg_tensor tensor, int64_t f
                         void *values, cmg_error *error) {
     const cmg_label_handles *handles = file->handles;
     cmg_extent extent = handles->layout.bulk[tensor];
-    if (extent.size == 0)
+    if (extent.size == 0 && count > 0)
         return read_rows(file, &CMG_TENSORS[tensor], handles->tensors[tensor], first, count, values,
                          error);
     size_t row_bytes = cmg_tensor_row_bytes(&file->header, tensor);
@@ -86,6 +86,14 @@ static bool read_record(const cmg_label_file *file, int64_t block, size_t column
     *word = ok ? record[column] : 0;
     free(record);
     return ok;
+}
+
+bool cmg_label_file_is_plain(const cmg_label_file *file) {
+    const cmg_extent *bulk = file->handles->layout.bulk;
+    for (cmg_tensor tensor = 0; tensor < CMG_TENSOR_COUNT; tensor++)
+        if (file->header.has[tensor] && bulk[tensor].size == 0 && length_of(file, tensor) > 0)
+            return false;
+    return bulk[CMG_BULK_RECORDS].size > 0;
 }
 
 /* ---- Opening ---- */
@@ -158,7 +166,7 @@ static bool load(cmg_label_file *file, opening how, cmg_error *error) {
     cmg_h5_limit_cache(handles->file);
     handles->layout = cmg_find_layout(handles->file);
     if (how != DRAFT && (cmg_is_draft_name(file->path) ||
-                      (handles->layout.has_tables && !handles->layout.finished)))
+                         (handles->layout.has_tables && !handles->layout.finished)))
         return cmg_fail(error, "%s is unfinished; run its command again to finish it", file->path);
     if (!cmg_read_header(handles->file, &file->header, &file->tables, error) ||
         (how != FOR_WALK && !cmg_read_episode_places(handles->file, &file->header, error)) ||

@@ -24,6 +24,9 @@ cmg_label_file *cmg_label_file_open_draft(const char *path, cmg_error *error);
 cmg_label_file *cmg_label_file_open_for_walk(const char *path, cmg_error *error);
 void cmg_label_file_close(cmg_label_file *file);
 
+/* Whether its tensors are read without HDF5, and so while another thread holds HDF5's lock. */
+bool cmg_label_file_is_plain(const cmg_label_file *file);
+
 /* False, saying that the file is damaged, where, and what to do. */
 #define cmg_fail_damaged(file, error, format, ...)                                                 \
     cmg_fail(error, "%s is damaged: " format "; copy it again, or label again with --force",       \
@@ -44,8 +47,8 @@ bool cmg_label_file_formation_array(const cmg_label_file *file, int array, int64
  */
 bool cmg_label_file_formations(const cmg_label_file *file, int64_t first, size_t count,
                                uint8_t *band, int64_t *rows, cmg_error *error);
-/* The next rows of a table of strings, each NULL or for the caller to free. `digest` starts at zero and
- * sums up the rows so far, which are checked only with the last. */
+/* The next rows of a table of strings, each NULL or for the caller to free. `digest` starts at zero
+ * and sums up the rows so far, which are checked only with the last. */
 bool cmg_label_file_texts(const cmg_label_file *file, const cmg_label_array *array, size_t first,
                           size_t count, char **texts, cmg_digest *digest, cmg_error *error);
 /* For the caller to free. */

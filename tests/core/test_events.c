@@ -323,6 +323,14 @@ static void bad_indices_are_refused(void **state) {
     cmg_error error;
     lay_out(own, "ttt");
     cmg_event_rows rows = rows_of(own, 0, 3);
+    own->touch_offset[1] = 4;
+    assert_false(cmg_detector_feed(own->detector, &rows, &error));
+    assert_contains(error.message, "offsets of row 0");
+    own->touch_offset[1] = 1;
+    own->height_offset[2] = 0;
+    assert_false(cmg_detector_feed(own->detector, &rows, &error));
+    assert_contains(error.message, "offsets of row 1");
+    own->height_offset[2] = 2;
     own->pair[1] = KINDS;
     assert_false(cmg_detector_feed(own->detector, &rows, &error));
     assert_contains(error.message, "names pair 15");

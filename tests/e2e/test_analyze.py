@@ -234,6 +234,7 @@ def test_prints_once_under_mpirun(tmp_path):
         (["--contacts"], ["--level", "contact", "--epsilon-on", 0.002], "--contacts --epsilon-on"),
         (["--contacts"], ["--level", "contact", "--epsilon-off", 0.002], "--min-rows"),
         ([], ["--json", "--dot", "/dev/stdout"], "give --dot a file"),
+        ([], ["--segments", "-", "--dot", "/dev/stdout"], "a file of its own"),
     ],
 )
 def test_says_what_the_file_cannot_support(tmp_path, labelling, options, advice):
