@@ -92,16 +92,6 @@ def centres(joints, values, base):
     return {joint.name: (frames[joint.name] @ [*joint.centre, 1])[:, :3] for joint in joints}
 
 
-def pair_gaps(labels):
-    """{frozenset of two bodies: their least gap in each row}"""
-    return {frozenset(labels["body"][bodies]): labels["gap"][:, labels["template_pair"] == i].min(1)
-            for i, bodies in enumerate(labels["pair_body"])}
-
-
-def gap_between(labels, a, b):
-    return pair_gaps(labels)[frozenset((a, b))]
-
-
 def arm(forearm=0.3):
     """A gripper whose two fingers each have two joints, so that the orders differ."""
     return [

@@ -9,7 +9,8 @@ import pytest
 
 from harness import (RECORDINGS, ROOT, assert_same_labels, cmg, label, needs_recordings,
                      read_labels, refusal, write_h5)
-from robot_files import (ARM_CENTRES, BASE, JOINTS, RADIUS, ROWS, arm, gap_between, still,
+from lists import gap_of
+from robot_files import (ARM_CENTRES, BASE, JOINTS, RADIUS, ROWS, arm, still,
                          with_velocities, write_isaac_lab, write_maniskill, write_urdf)
 
 TASKS = ROOT / "io" / "recorders" / "tasks" / "scenes"
@@ -53,8 +54,8 @@ def test_maniskill_tasks_label_as_they_lie_and_as_their_files_say(tmp_path, robo
                                                                   heights):
     source = write_maniskill(tmp_path / "m.h5", task, {0: lying(**heights)}, robot)
     labels = quietly(source, *robots)
-    np.testing.assert_allclose(gap_between(labels, "hand", "table"), HAND_HEIGHT, atol=1e-6)
-    np.testing.assert_allclose(gap_between(labels, next(iter(heights)), "table"), 0, atol=1e-6)
+    np.testing.assert_allclose(gap_of(labels, "hand", "table"), HAND_HEIGHT, atol=1e-6)
+    np.testing.assert_allclose(gap_of(labels, next(iter(heights)), "table"), 0, atol=1e-6)
     assert not any(name.startswith("goal") for name in labels["body"])
     copied = label(source, "--scene", TASKS / f"{task}.json", *robots)
     assert copied["gap"].tobytes() == labels["gap"].tobytes()
@@ -65,7 +66,7 @@ def test_a_plugged_charger_has_its_clearance(tmp_path, robots):
     charger[ROWS // 2:, :3] = -0.002, 0, 0.1
     actors = {"charger": charger, "receptacle": still(ROWS, 0, 0, 0.1, np.pi)}
     labels = label(write_maniskill(tmp_path / "m.h5", "PlugCharger-v1", {0: actors}), *robots)
-    assert gap_between(labels, "charger", "receptacle")[-1] == pytest.approx(0.0005, abs=1e-6)
+    assert gap_of(labels, "charger", "receptacle")[-1] == pytest.approx(0.0005, abs=1e-6)
 
 
 def peg_episode(seed):
@@ -86,7 +87,7 @@ def pegs(folder, seeds=(5, 2**32 - 1, 0)):
 
 def test_the_peg_takes_its_sizes_from_each_seed(tmp_path, robots):
     source = pegs(tmp_path)
-    gaps = gap_between(quietly(source, *robots), "peg", "box_with_hole").reshape(3, ROWS)
+    gaps = gap_of(quietly(source, *robots), "peg", "box_with_hole").reshape(3, ROWS)
     np.testing.assert_allclose(gaps[:, 10:15], [[0.002] * 4 + [0.003]] * 3, atol=1e-6)
 
     facts = json.loads(source.with_suffix(".json").read_text())
@@ -128,7 +129,7 @@ def test_an_edited_cube_is_refused_and_its_starter_is_the_way_out(tmp_path, robo
     scene = tmp_path / "scene.json"
     scene.write_text(scene.read_text().replace("0.02, 0.02, 0.02", f"{height}, {height}, {height}"))
     labels = quietly(source, "--scene", scene, *robots)
-    np.testing.assert_allclose(gap_between(labels, "cube", "table"), 0, atol=1e-6)
+    np.testing.assert_allclose(gap_of(labels, "cube", "table"), 0, atol=1e-6)
 
 
 def test_each_file_is_checked(tmp_path, robots):
@@ -151,7 +152,7 @@ def test_a_robot_that_is_not_found_is_named_with_its_place(tmp_path):
     source = pick_cube(tmp_path, robot="my_arm")
     assert "--robot" in refusal(source)
     labels = label(source, "--robot", write_urdf(tmp_path / "arm.urdf", arm()))
-    np.testing.assert_allclose(gap_between(labels, "hand", "table")[:ROWS], HAND_HEIGHT, atol=1e-6)
+    np.testing.assert_allclose(gap_of(labels, "hand", "table")[:ROWS], HAND_HEIGHT, atol=1e-6)
 
 
 CUBES = lying(cube_1=0.0203, cube_2=0.0203, cube_3=0.0203)
@@ -166,8 +167,8 @@ def test_isaac_lab_families(tmp_path, task, objects, options):
     source = write_isaac_lab(tmp_path / "i.hdf5", task, objects, **options)
     assert "lula_franka_gen.urdf" in refusal(source)
     labels = quietly(source, "--robot", write_urdf(tmp_path / "arm.urdf", arm()))
-    np.testing.assert_allclose(gap_between(labels, "hand", "table"), HAND_HEIGHT + 0.003, atol=1e-6)
-    np.testing.assert_allclose(gap_between(labels, next(iter(objects)), "table"), 0, atol=1e-6)
+    np.testing.assert_allclose(gap_of(labels, "hand", "table"), HAND_HEIGHT + 0.003, atol=1e-6)
+    np.testing.assert_allclose(gap_of(labels, next(iter(objects)), "table"), 0, atol=1e-6)
 
 
 def test_isaac_lab_finds_only_numbers_in_written_back_episodes(tmp_path):
@@ -215,8 +216,8 @@ def test_another_task_lacks_only_its_sizes(tmp_path, robots, recorder):
     scene = starter(source, *model)
     scene.write_text(scene.read_text().replace("0, null", "0, 0").replace("null", "0.02"))
     labels = quietly(source, "--scene", scene, *robots)
-    np.testing.assert_allclose(gap_between(labels, "hand", "table")[:ROWS], HAND_HEIGHT, atol=1e-6)
-    np.testing.assert_allclose(gap_between(labels, "cube", "table"), 0, atol=1e-6)
+    np.testing.assert_allclose(gap_of(labels, "hand", "table")[:ROWS], HAND_HEIGHT, atol=1e-6)
+    np.testing.assert_allclose(gap_of(labels, "cube", "table"), 0, atol=1e-6)
 
 
 def test_the_flat_states_of_maniskill_2(tmp_path):
@@ -229,8 +230,8 @@ def test_the_flat_states_of_maniskill_2(tmp_path):
     scene.write_text(scene.read_text().replace("null", "2", 2).replace("null", "0.5", 1)
                      .replace("null", "0.02"))
     labels = label(source, "--scene", scene)
-    np.testing.assert_allclose(gap_between(labels, "body0", "body1"), 0, atol=1e-6)
-    np.testing.assert_allclose(gap_between(labels, "hand", "body0"), HAND_HEIGHT, atol=1e-6)
+    np.testing.assert_allclose(gap_of(labels, "body0", "body1"), 0, atol=1e-6)
+    np.testing.assert_allclose(gap_of(labels, "hand", "body0"), HAND_HEIGHT, atol=1e-6)
 
 
 def test_a_model_is_written_as_a_scene_that_can_be_edited(tmp_path):
@@ -271,7 +272,7 @@ def test_the_recordings(tmp_path, name):
     with h5py.File(REAL / "expected.h5") as file:
         expected = file[name.split(".")[0]]
         for pair, distance in zip(expected["pair"].asstr(), expected["distance"][()].T):
-            np.testing.assert_allclose(gap_between(labels, *pair.split("-")), distance, atol=1e-5,
+            np.testing.assert_allclose(gap_of(labels, *pair.split("-")), distance, atol=1e-5,
                                        err_msg=pair)
 
 

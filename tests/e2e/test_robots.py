@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from harness import assert_same_labels, cmg, label, refusal, write_h5
+from lists import gap_of, pair_gaps
 from mjcf_files import corners, write_mesh
 from robot_files import (ARM_CENTRES, BASE, IDENTITY, JOINTS, RADIUS, ROWS, Joint, arm, centres,
-                         collision, gap_between, joint_order, link, pair_gaps, urdf, write_urdf)
+                         collision, joint_order, link, urdf, write_urdf)
 
 FAR = 5
 HALF = np.sqrt(0.5)
@@ -24,7 +25,7 @@ WALLS = [{"name": name, "shape": {"type": "plane"}, "pose": pose} for name, pose
 
 def reach(labels, body):
     """The least x, y and z of the body in each row."""
-    return np.stack([gap_between(labels, body, wall) for wall in "xyz"], axis=1) - FAR
+    return np.stack([gap_of(labels, body, wall) for wall in "xyz"], axis=1) - FAR
 
 
 def scene_with(folder, *robots, **keys):
@@ -77,7 +78,7 @@ def test_two_robots_and_a_placed_link(tmp_path):
               "base": {"dataset": "base"}, "place": {"upper": [0, 0, 0.8, 1, 0, 0, 0]}}
     labels = label(source, *scene_with(tmp_path, first, second))
     a, b = ARM_CENTRES["left_tip"], ARM_CENTRES["upper"][::-1] + [0, 0, 0.5]
-    np.testing.assert_allclose(gap_between(labels, "a_left_tip", "b_upper"),
+    np.testing.assert_allclose(gap_of(labels, "a_left_tip", "b_upper"),
                                np.linalg.norm(a - b, axis=1) - 2 * RADIUS, atol=1e-6)
     assert frozenset(("a_upper", "b_fore")) in pair_gaps(labels)
     assert "only robot" in refusal(source, "--scene", tmp_path / "scene.json", "--robot", "r.urdf")
