@@ -3,6 +3,7 @@
 
 #include "io/dataset/scan.h"
 #include "io/recorders/checks/check.h"
+#include "io/recorders/checks/resting.h"
 #include "io/scene/load.h"
 
 bool cmg_scan_file(cmg_scanner *scanner, cmg_finding_kind kind, const char *path, uint64_t *assets,
@@ -67,13 +68,14 @@ static bool needs_survey(const cmg_scanner *scanner) {
 
 /* A scene with something missing is refused once all that is missing is known. */
 static bool check_recording(const cmg_scanner *scanner, const cmg_recorded_episode *episode,
-                            cmg_scene_request request, cmg_error *error) {
+                            cmg_scene_request request, bool is_task, bool is_first,
+                            cmg_error *error) {
     request.skip_missing = true;
     cmg_loaded_scene *loaded = cmg_load_scene(&request, error);
-    bool is_task = scanner->state->choice.kind == CMG_SCENE_OWN;
-    bool ok = loaded && (loaded->survey.missing_count > 0 && !scanner->state->input->skip_missing
-                             ? true
-                             : cmg_check_recording(episode, loaded, is_task, error));
+    bool ok = loaded != NULL;
+    if (ok && (loaded->survey.missing_count == 0 || scanner->state->input->skip_missing))
+        ok = (!is_task || cmg_check_resting(episode, loaded, error)) &&
+             (!is_first || cmg_check_robots(episode, loaded, error));
     cmg_loaded_scene_free(loaded);
     return ok;
 }
@@ -110,5 +112,6 @@ bool cmg_scan_scene(cmg_scanner *scanner, const cmg_holder_of_rows *holder,
             cmg_findings_once(findings, CMG_FOUND_FILE, NULL, 0, scene->path, error)) &&
            (!facts_file ||
             cmg_findings_once(findings, CMG_FOUND_FILE, NULL, 0, facts_file, error)) &&
-           (!checks || check_recording(scanner, &episode, asked.request, error));
+           (!checks || check_recording(scanner, &episode, asked.request, found->is_task,
+                                       holder->is_first, error));
 }

@@ -6,7 +6,6 @@
 
 #include "io/recorders/checks/hand.h"
 #include "io/recorders/checks/limits.h"
-#include "io/recorders/checks/resting.h"
 #include "io/recorders/tasks/named_states.h"
 
 /* A recorded hand matches its own model to some micrometres. */
@@ -83,8 +82,8 @@ static bool find_hand(const cmg_recorded_episode *episode, const cmg_loaded_scen
     return ok;
 }
 
-static bool check_robots(const cmg_recorded_episode *episode, const cmg_loaded_scene *loaded,
-                         cmg_error *error) {
+bool cmg_check_robots(const cmg_recorded_episode *episode, const cmg_loaded_scene *loaded,
+                      cmg_error *error) {
     const char *hand, *model = NULL;
     double least_miss = INFINITY;
     bool ok = find_hand(episode, loaded, &hand, error);
@@ -112,10 +111,4 @@ static bool check_robots(const cmg_recorded_episode *episode, const cmg_loaded_s
         "joints. " CMG_UNLESS_RIGHT,
         model, hand, 1e3 * least_miss);
     return cmg_fail_in_episode(episode, error);
-}
-
-bool cmg_check_recording(const cmg_recorded_episode *episode, const cmg_loaded_scene *loaded,
-                         bool is_task, cmg_error *error) {
-    return (!is_task || cmg_check_resting(episode, loaded, error)) &&
-           check_robots(episode, loaded, error);
 }
