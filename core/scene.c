@@ -390,11 +390,3 @@ cmg_scene *cmg_scene_copy(const cmg_scene *scene, cmg_error *error) {
     copy->epsilon_pen = scene->epsilon_pen;
     return copy;
 }
-
-bool cmg_bodies_may_meet(const cmg_scene *scene, int a, int b) {
-    for (int i = scene->first_shape[a]; i < scene->first_shape[a + 1]; i++)
-        for (int j = scene->first_shape[b]; j < scene->first_shape[b + 1]; j++)
-            if (cmg_shapes_may_meet(&scene->shapes[i], &scene->shapes[j]))
-                return true;
-    return false;
-}

@@ -61,7 +61,4 @@ static inline bool cmg_shapes_may_meet(const cmg_shape *a, const cmg_shape *b) {
            !(cmg_is_ground(a) && cmg_is_ground(b));
 }
 
-/* Whether some shape of one body may meet some shape of the other. */
-bool cmg_bodies_may_meet(const cmg_scene *scene, int a, int b);
-
 #endif

@@ -51,8 +51,8 @@ static bool choose_pairs(const cmg_catalog *catalog, cmg_strings *names, double 
         if (*cost + more > BUDGET / FEWEST_ROWS)
             break;
         *cost += more;
-        ok = cmg_strings_add(names, error, "%s", scene->bodies[a].name) &&
-             cmg_strings_add(names, error, "%s", scene->bodies[b].name);
+        ok = cmg_strings_copy(names, scene->bodies[a].name, error) &&
+             cmg_strings_copy(names, scene->bodies[b].name, error);
     }
     return ok;
 }

@@ -36,7 +36,7 @@ static const char *unpack_text(const char **at) {
 
 static bool unpack_list(const char **at, cmg_strings *list, cmg_error *error) {
     for (const char *text = unpack_text(at); *text; text = unpack_text(at))
-        if (!cmg_strings_add(list, error, "%s", text))
+        if (!cmg_strings_copy(list, text, error))
             return false;
     return true;
 }
@@ -57,7 +57,7 @@ static bool pack_start(const cmg_input *input, cmg_bytes *bytes, cmg_error *erro
     const cmg_scene_text *scene = &choice.scene;
     bool ok = check_mesh_dirs(input, error) && cmg_list_shards(input, &listing, error) &&
               cmg_choose_scene(input, &listing.paths, &choice, error) &&
-              (!scene->path || cmg_strings_add(&listing.lists, error, "%s", scene->path)) &&
+              (!scene->path || cmg_strings_copy(&listing.lists, scene->path, error)) &&
               cmg_bytes_add(bytes, &choice.kind, sizeof choice.kind, error) &&
               pack_text(bytes, scene->text, error) && pack_text(bytes, scene->origin, error) &&
               pack_text(bytes, scene->directory, error) &&

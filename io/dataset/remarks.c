@@ -58,14 +58,14 @@ bool cmg_take_remark(cmg_remarks *remarks, cmg_dataset *dataset, const cmg_found
     case CMG_FOUND_GLOB:
         return true;
     case CMG_FOUND_FOLDER:
-        return cmg_strings_add(&dataset->folders, error, "%s", text);
+        return cmg_strings_copy(&dataset->folders, text, error);
     case CMG_FOUND_LINKED:
-        return cmg_strings_add(&remarks->links, error, "%s",
-                               dataset->state->paths.items[finding->shard]) &&
-               cmg_strings_add(&remarks->links, error, "%s", text) &&
-               cmg_strings_add(&dataset->files, error, "%s", text);
+        return cmg_strings_copy(&remarks->links, dataset->state->paths.items[finding->shard],
+                                error) &&
+               cmg_strings_copy(&remarks->links, text, error) &&
+               cmg_strings_copy(&dataset->files, text, error);
     default:
-        return cmg_strings_add(&dataset->files, error, "%s", text);
+        return cmg_strings_copy(&dataset->files, text, error);
     }
 }
 
@@ -93,7 +93,7 @@ bool cmg_check_remarks(const cmg_remarks *remarks, cmg_dataset *dataset, cmg_err
                            state->input->scene ? state->choice.scene.origin
                                                : state->input->inputs[0]);
     for (size_t i = 0; i < remarks->lacks.missing_count; i++)
-        if (!cmg_strings_add(&dataset->skipped, error, "%s", remarks->lacks.missing[i].line))
+        if (!cmg_strings_copy(&dataset->skipped, remarks->lacks.missing[i].line, error))
             return false;
     return true;
 }
@@ -176,7 +176,7 @@ bool cmg_write_remarks(cmg_remarks *remarks, const cmg_pose_plan *plan, cmg_data
     for (int kind = 0; ok && kind < CMG_NOTICE_COUNT; kind++) {
         int64_t more = remarks->notice_counts[kind] - 1;
         if (more == 0)
-            ok = cmg_strings_add(notices, error, "%s", remarks->notices[kind]);
+            ok = cmg_strings_copy(notices, remarks->notices[kind], error);
         if (more > 0)
             ok = cmg_strings_add(notices, error, "%s (and %s more like it)", remarks->notices[kind],
                                  cmg_count_text(more).text);

@@ -140,7 +140,7 @@ static bool judge_group(shard_scan *scan, cmg_holder_of_rows *holder, int outer,
     cmg_digest stem;
     if (!has.held)
         return !selected || !stem_of(path, &stem) || outer != NO_EPISODE ||
-               group->members.count == 0 || cmg_strings_add(&scan->bare, error, "%s", path);
+               group->members.count == 0 || cmg_strings_copy(&scan->bare, path, error);
     /* A group that --episodes names is not a part of one that it leaves out. */
     scan->left_out |= !selected;
     if (!selected)

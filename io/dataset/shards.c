@@ -35,7 +35,7 @@ static bool add_shard(listing *list, const char *path, cmg_error *error) {
     if (!remember(list, path, &earlier, error))
         return false;
     if (earlier < 0)
-        return cmg_strings_add(list->paths, error, "%s", path);
+        return cmg_strings_copy(list->paths, path, error);
     const char *first = list->paths->items[earlier];
     bool renamed = strcmp(first, path) != 0;
     return cmg_fail(error, "%s is given twice%s%s, which would double its rows; give it once", path,
@@ -60,7 +60,7 @@ static bool list_directory(const char *directory, cmg_strings *paths, cmg_error 
     for (int i = 0; i < count; i++) {
         char *path = ok ? cmg_path_join(directory, entries[i]->d_name, error) : NULL;
         ok = path && ((!has_shard_name(path) && !cmg_is_directory(path)) ||
-                      cmg_strings_add(paths, error, "%s", path));
+                      cmg_strings_copy(paths, path, error));
         free(path);
         free(entries[i]);
     }
@@ -135,7 +135,7 @@ static bool add_directory(listing *list, const char *directory, cmg_error *error
         else if (descends)
             ok = add_tree(list, path, false, error);
         else if (holds_shards(path))
-            ok = cmg_strings_add(list->left_out, error, "%s", path);
+            ok = cmg_strings_copy(list->left_out, path, error);
     }
     cmg_strings_free(&paths);
     return ok;
@@ -220,7 +220,7 @@ static bool list_others(const char *shard, cmg_strings *others, cmg_error *error
         if (next < own.count && strcmp(path, own.items[next]) == 0)
             next++;
         else if (cmg_is_directory(path) ? holds_shards(path) : !is_label_name(path))
-            ok = cmg_strings_add(others, error, "%s", path);
+            ok = cmg_strings_copy(others, path, error);
     }
     cmg_strings_free(&own);
     cmg_strings_free(&all);
@@ -257,7 +257,7 @@ bool cmg_list_shards(const cmg_input *input, cmg_listing *found, cmg_error *erro
         const char *path = input->inputs[i];
         if (*path == '@')
             ok = add_list(&list, path + 1, error) &&
-                 cmg_strings_add(&found->lists, error, "%s", path + 1);
+                 cmg_strings_copy(&found->lists, path + 1, error);
         else
             ok = add_path(&list, path, error);
     }

@@ -21,7 +21,7 @@ static int take_slot(cmg_pose_plan *plan, const char *path, int64_t first, int64
         slot = (int)plan->slots.count;
         if (!cmg_reserve(&plan->used, &plan->used_capacity, (size_t)slot + 1, sizeof wanted,
                          error) ||
-            !cmg_strings_add(&plan->slots, error, "%s", name))
+            !cmg_strings_copy(&plan->slots, name, error))
             return -1;
         plan->used[slot] = wanted;
     }
@@ -67,9 +67,9 @@ static bool add_usual(cmg_pose_plan *plan, const char *dataset, const char *cons
     if (plan->usual.count > 0)
         return true;
     if (dataset)
-        return cmg_strings_add(&plan->usual, error, "%s", cmg_relative_name(dataset));
+        return cmg_strings_copy(&plan->usual, cmg_relative_name(dataset), error);
     while (*names)
-        if (!cmg_strings_add(&plan->usual, error, "%s", *names++))
+        if (!cmg_strings_copy(&plan->usual, *names++, error))
             return false;
     return true;
 }

@@ -54,8 +54,8 @@ static bool add_places(cmg_strings *places, const char *file, const char *name, 
     char *models = directory ? cmg_path_join(directory, "models", error) : NULL;
     char *within = models ? cmg_path_join(models, name, error) : NULL;
     char *beside = within ? cmg_path_join(directory, name, error) : NULL;
-    bool ok = beside && cmg_strings_add(places, error, "%s", within) &&
-              cmg_strings_add(places, error, "%s", beside);
+    bool ok = beside && cmg_strings_copy(places, within, error) &&
+              cmg_strings_copy(places, beside, error);
     free(beside);
     free(within);
     free(models);

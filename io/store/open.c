@@ -20,7 +20,7 @@ static bool attach_file(cmg_store *store, cmg_error *error) {
     char start[2];
     bool is_zip = pread(store->descriptor, start, 2, 0) == 2 && memcmp(start, "PK", 2) == 0;
     store->kind = is_zip ? &CMG_NPZ_STORE : &CMG_HDF5_STORE;
-    return cmg_strings_add(&store->files, error, "%s", store->path);
+    return cmg_strings_copy(&store->files, store->path, error);
 }
 
 static bool attach_folder(cmg_store *store, cmg_error *error) {

@@ -139,8 +139,10 @@ bool cmg_measure_hand(const cmg_recorded_episode *episode, const cmg_binding *ro
     bool has_base = robot->tree->links[0].place_column >= 0;
     if (has_base && robot->placed[0].form != CMG_SOURCE_COLUMNS)
         return true;
-    evidence all = {.base = {0, joints->step, has_base ? robot->placed[0].column : 0, 7},
-                    .hands = {{0, joints->step, 0, 3}, {1, joints->step, 0, 3}}};
+    int64_t step = joints->step;
+    evidence all = {
+        .base = {.step = step, .column = has_base ? robot->placed[0].column : 0, .width = 7},
+        .hands = {{.step = step, .width = 3}, {.first = 1, .step = step, .width = 3}}};
     bool ok =
         (!has_base || cmg_read_checked_rows(episode, robot->placed[0].dataset, &all.base, error)) &&
         cmg_read_checked_rows(episode, hand, &all.hands[0], error) &&

@@ -80,8 +80,8 @@ static bool draft_body(drafter *work, const char *name, const char *dataset, cmg
         return cmg_json_set(work->recorded, name_of(known),
                             cmg_json_pack(error, name, "{ss}", "dataset", dataset), error);
     if (work->states->has_markers && is_marker(name))
-        return cmg_strings_add(&work->draft->markers, error, "%s", name);
-    return cmg_strings_add(&work->draft->unsized, error, "%s", name) &&
+        return cmg_strings_copy(&work->draft->markers, name, error);
+    return cmg_strings_copy(&work->draft->unsized, name, error) &&
            cmg_json_append(work->added,
                            cmg_json_pack(error, name, "{sss{ss}s{sss[nnn]}}", "name", name,
                                          "source", "dataset", dataset, "shape", "type", "box",
@@ -108,7 +108,7 @@ static bool draft_bodies(drafter *work, json_t *bodies, cmg_error *error) {
             ok = (!source || cmg_json_set(body, "source", json_incref(source), error)) &&
                  cmg_json_append(bodies, json_incref(body), error);
         else if (work->draft->task)
-            ok = cmg_strings_add(&work->draft->absent, error, "%s", name_of(body));
+            ok = cmg_strings_copy(&work->draft->absent, name_of(body), error);
     }
     return ok;
 }

@@ -77,7 +77,7 @@ static bool add_texts(hid_t id, hid_t type, size_t count, cmg_strings *texts, cm
                cmg_fail(error, "cannot be read (%s); store it again", cmg_h5_last_cause().text));
     for (size_t i = 0; values && i < count; i++) {
         char *own = is_variable ? ((char **)values)[i] : NULL;
-        ok = ok && (is_variable ? cmg_strings_add(texts, error, "%s", own ? own : "")
+        ok = ok && (is_variable ? cmg_strings_copy(texts, own ? own : "", error)
                                 : cmg_strings_add(texts, error, "%.*s", (int)size,
                                                   (char *)values + i * size));
         H5free_memory(own);

@@ -135,9 +135,9 @@ static bool list_directories(const char *file, const char *own, const char *vari
     char *real = realpath(file, NULL);
     char *real_directory = cmg_path_directory(real ? real : file, error);
     bool ok = real_directory && add_prefixes(directories, getenv(variable), own, error) &&
-              cmg_strings_add(directories, error, "%s", own) &&
+              cmg_strings_copy(directories, own, error) &&
               cmg_strings_add(directories, error, ".") &&
-              cmg_strings_add(directories, error, "%s", real_directory);
+              cmg_strings_copy(directories, real_directory, error);
     free(real_directory);
     free(real);
     return ok;

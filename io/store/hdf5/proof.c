@@ -44,7 +44,7 @@ static bool prove_raw_file(const cmg_array *array, const char *name, int64_t end
                       "keeps its values in %s, which is missing or too short; restore it, or name "
                       "its directory in HDF5_EXTFILE_PREFIX",
                       path);
-    ok = ok && (!files || cmg_strings_add(files, error, "%s", path));
+    ok = ok && (!files || cmg_strings_copy(files, path, error));
     free(path);
     free(own);
     return ok;
@@ -89,8 +89,7 @@ static bool prove_storage(const cmg_array *array, int depth, cmg_strings *files,
 bool cmg_prove_array(const cmg_array *array, const char *file, int depth, cmg_strings *files,
                      cmg_error *error) {
     cmg_path_text holder = cmg_h5_file_of(array->handle);
-    if (files && strcmp(holder.text, file) != 0 &&
-        !cmg_strings_add(files, error, "%s", holder.text))
+    if (files && strcmp(holder.text, file) != 0 && !cmg_strings_copy(files, holder.text, error))
         return false;
     return cmg_h5_offset_of(array) >= 0 || prove_storage(array, depth, files, error);
 }

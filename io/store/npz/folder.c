@@ -14,7 +14,7 @@
 static bool add_if_there(const char *directory, const char *name, cmg_strings *files,
                          cmg_error *error) {
     char *path = cmg_path_join(directory, name, error);
-    bool ok = path && (!cmg_path_exists(path) || cmg_strings_add(files, error, "%s", path));
+    bool ok = path && (!cmg_path_exists(path) || cmg_strings_copy(files, path, error));
     free(path);
     return ok;
 }

@@ -42,7 +42,7 @@ static bool load(cmg_store *store, cmg_error *error) {
     store->state = files;
     if (!archive || !add_paths(files, archive, error))
         return false;
-    if (is_folder(store) && !cmg_strings_add(&files->paths, error, "%s", MODEL))
+    if (is_folder(store) && !cmg_strings_copy(&files->paths, MODEL, error))
         return false;
     if (files->paths.count == 0)
         return zip_get_num_entries(archive, 0) == 0 || fail_no_arrays(store, error);
@@ -132,7 +132,7 @@ static bool add_texts(cmg_place group, const char *name, const char *what, bool 
                          cmg_fail(error, "%s %s", what, error->message));
     for (int64_t i = 0; ok && i < npy.count; i++) {
         char *text = cmg_npy_text(&npy, values, i, what, error);
-        ok = text && cmg_strings_add(texts, error, "%s", text);
+        ok = text && cmg_strings_copy(texts, text, error);
         free(text);
     }
     free(values);
