@@ -190,6 +190,28 @@ static bool finds_order(judge *work, const cmg_pose *poses, cmg_misfit misfit) {
                 catalog->scene->bodies[body].name);
 }
 
+/* One gap that never changes is one number, and may be some size in another unit by chance. So the
+ * pair must also leave its rest, or another pair rest at a gap of its own, or a body lie further
+ * off than any would in metres. */
+static bool has_second_sign(const judge *work, size_t witness, float as_read) {
+    const double far = 5;
+    const cmg_trial *sample = work->sample;
+    for (size_t at = 0; at < sample->rows * sample->bodies; at++)
+        for (int axis = 0; axis < 3 && sample->recorded[at % sample->bodies]; axis++)
+            if (fabs(sample->poses[at].position[axis]) > far)
+                return true;
+    for (size_t at = 0; at < sample->rows * sample->pairs; at++) {
+        bool is_sign = at % sample->pairs == witness
+                           ? work->gap[at] > RESTING_GAP
+                           : rests_better(work->gap[at], sample->gap[at]) &&
+                                 is_steady(sample, work->gap, at) &&
+                                 fabsf(sample->gap[at] - as_read) > 0.1f * fabsf(as_read);
+        if (is_sign)
+            return true;
+    }
+    return false;
+}
+
 /* Called only once the scene is known not to fit. */
 static void try_units(judge *work) {
     static const struct {
@@ -209,7 +231,8 @@ static void try_units(judge *work) {
         float as_read, mended;
         mended_gaps(work, pair, &as_read, &mended);
         /* Shrinking brings any small body near the ground, which is no sign that it rests there. */
-        if (fabsf(mended) > 0.05 * units[unit].metres * fabsf(as_read))
+        if (fabsf(mended) > 0.05 * units[unit].metres * fabsf(as_read) ||
+            !has_second_sign(work, (size_t)pair, as_read))
             continue;
         work->verdict->unit = units[unit].name;
         work->written &=

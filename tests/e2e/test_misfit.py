@@ -93,6 +93,22 @@ def test_wrong_units(tmp_path, scale, unit):
     assert "no contact" in text and f"positions look like {unit}" in text
 
 
+@pytest.mark.parametrize(
+    "x, heights, is_unit",
+    [(0, [0.5], False), (np.linspace(0, 1, 100), [0.5], False), (30, [0.5], True),
+     (0, [0.5] * 60 + [*np.linspace(0.5, 3, 40)], True)])
+def test_one_height_alone_suggests_no_unit(tmp_path, x, heights, is_unit):
+    """Read as centimetres, a height of 0.5 is the ball's radius."""
+    scene = {"bodies": [
+        {"name": "floor", "shape": {"type": "plane"}, "pose": [0, 0, 0, 1, 0, 0, 0]},
+        {"name": "ball", "shape": {"type": "sphere", "radius": 0.005},
+         "source": {"position": "pos"}}]}
+    positions = np.zeros((100, 3))
+    positions[:, 0], positions[:, 2] = x, heights
+    text = warnings(write_h5(tmp_path / "a.h5", {"pos": positions}, scene), output=tmp_path)
+    assert "no contact" in text and ("look like centimetres" in text) == is_unit
+
+
 @pytest.mark.parametrize("flags", [[], ["--no-gap"]])
 @pytest.mark.parametrize(
     "scene, expected",

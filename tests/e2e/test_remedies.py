@@ -112,12 +112,12 @@ def test_labels_of_another_version():
     assert "these inputs and settings" in refusal(*arguments, "--epsilon-on", 0.002)
 
 
-@pytest.mark.parametrize("height, blamed", [(0.35, False), (0.5, True), (0.65, False)])
-def test_a_small_body_in_the_air_is_no_sign_of_centimetres(height, blamed):
+@pytest.mark.parametrize("height", [0.35, 0.5, 0.65])
+def test_a_small_body_in_the_air_is_no_sign_of_centimetres(height):
     """At 0.5, the height in centimetres is exactly the radius."""
     write_h5("b.h5", {"pose": hovering(height).repeat(50, axis=0)}, ball_scene(0.005))
     said = cmg("b.h5").stderr
-    assert "no contact" in said and ("centimetres" in said) == blamed
+    assert "no contact" in said and "centimetres" not in said
 
 
 def test_an_episode_without_the_datasets_is_a_part_of_the_input():
