@@ -133,7 +133,7 @@ static bool explain_storage(cmg_dataset *dataset, cmg_error *error) {
 
 /* The first scene is never released, as its catalog is the dataset's. A dense run also tries the
  * first that may not go with it. */
-static bool load_first_scene(cmg_dataset *dataset, cmg_remarks *remarks, cmg_error *error) {
+static bool load_first_scene(cmg_dataset *dataset, cmg_error *error) {
     cmg_dataset_state *state = dataset->state;
     cmg_open_shard shard = {0};
     const cmg_ready_scene *first = state->first_scene =
@@ -154,7 +154,7 @@ static bool load_first_scene(cmg_dataset *dataset, cmg_remarks *remarks, cmg_err
     }
     cmg_release_scene(dataset, other);
     cmg_leave_shard(&shard);
-    return ok && explain_storage(dataset, error) && cmg_check_widths(dataset, remarks, error);
+    return ok && explain_storage(dataset, error);
 }
 
 static bool survey(cmg_dataset *dataset, const cmg_exchange *exchange, bool ok, cmg_error *error) {
@@ -170,7 +170,7 @@ static bool survey(cmg_dataset *dataset, const cmg_exchange *exchange, bool ok, 
         ok = agreed && cmg_gather_wanted(dataset, &wanted, &remarks, error);
     }
     ok = ok && cmg_check_remarks(&remarks, dataset, error) && index_scenes(dataset, error) &&
-         load_first_scene(dataset, &remarks, error) &&
+         load_first_scene(dataset, error) && cmg_check_widths(dataset, exchange, &remarks, error) &&
          cmg_write_remarks(&remarks, &dataset->state->first_scene->plan, dataset, error);
     ok = agreed && share(exchange, ok, &nothing, &all, error);
     cmg_bytes_free(&all);

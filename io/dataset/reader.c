@@ -1,6 +1,7 @@
 /* A thread's way through the episodes: their shards, scenes and arrays. */
 #include <stdlib.h>
 
+#include "io/dataset/model_fit.h"
 #include "io/dataset/scenes.h"
 #include "io/poses/maker.h"
 
@@ -147,7 +148,9 @@ static bool enter_episode(cmg_reader *reader, int64_t episode, cmg_error *error)
     bool ok = arrays.qpos_column >= 0;
     for (int slot = 0; ok && slot < arrays.view_count; slot++)
         ok = open_slot(reader, episode, slot, error);
-    if (!ok || !open_times(reader, episode, &arrays, error))
+    if (!ok ||
+        !cmg_check_model(dataset, episode, plan, reader->arrays, arrays.qpos_column, error) ||
+        !open_times(reader, episode, &arrays, error))
         return false;
     reader->run_rows = cmg_pose_maker_start(reader->maker, &arrays);
     reader->episode = episode;

@@ -1,5 +1,6 @@
 #include "io/dataset/widths.h"
 
+#include "io/dataset/model_fit.h"
 #include "io/dataset/scenes.h"
 
 typedef struct {
@@ -30,7 +31,7 @@ static bool check_alike(const states *lead, const states *own, cmg_error *error)
                     timed->episode, timed->file, untimed->episode, untimed->file);
 }
 
-/* Since anything may follow qvel, every smaller model fits. */
+/* Rows in which little moves may not show that the model is a smaller one than theirs. */
 static bool remark_on_model(const cmg_binding *model, const states *own, cmg_remarks *remarks,
                             cmg_error *error) {
     int known =
@@ -63,7 +64,16 @@ static bool remark_on_time(const cmg_dataset *dataset, int64_t episode, const st
                                  cmg_episode_rate(dataset->state->input, found)));
 }
 
-bool cmg_check_widths(cmg_dataset *dataset, cmg_remarks *remarks, cmg_error *error) {
+/* A reader checks the model as it enters an episode, which then comes before any row. */
+static bool try_episode(cmg_dataset *dataset, int64_t episode, cmg_reader **reader,
+                        cmg_error *error) {
+    cmg_run run;
+    *reader = *reader ? *reader : cmg_reader_new(dataset, error);
+    return *reader && cmg_reader_read(*reader, dataset->episode_offset[episode], 1, &run, error);
+}
+
+bool cmg_check_widths(cmg_dataset *dataset, const cmg_exchange *exchange, cmg_remarks *remarks,
+                      cmg_error *error) {
     const cmg_dataset_state *state = dataset->state;
     const cmg_pose_source *joints = cmg_open_joints(&state->first_scene->plan);
     dataset->has_time = dataset->row_count > 0 && state->all_timed;
@@ -72,10 +82,21 @@ bool cmg_check_widths(cmg_dataset *dataset, cmg_remarks *remarks, cmg_error *err
     states lead, own;
     bool ok = find_states(dataset, state->lead, &lead, error);
     dataset->has_time |= lead.qpos_column > 0 && state->all_may_be_timed;
-    for (int64_t i = 0; ok && i < dataset->episode_count; i++)
-        if (state->episodes[i] && dataset->episodes[i].scene == 0 && state->episodes[i]->rows > 0)
-            ok = find_states(dataset, i, &own, error) && check_alike(&lead, &own, error) &&
-                 remark_on_model(joints->binding, &own, remarks, error) &&
-                 remark_on_time(dataset, i, &own, remarks, error);
+    /* The scenes that come from one text differ only in sizes and places. */
+    bool has_one_model = state->choice.kind != CMG_SCENE_OWN;
+    cmg_reader *reader = NULL;
+    for (int64_t i = 0; ok && i < dataset->episode_count; i++) {
+        if (!state->episodes[i] || state->episodes[i]->rows == 0 ||
+            !(has_one_model || dataset->episodes[i].scene == 0))
+            continue;
+        bool is_mine = !exchange || i * exchange->size / dataset->episode_count == exchange->rank;
+        ok = find_states(dataset, i, &own, error) && check_alike(&lead, &own, error) &&
+             (!is_mine ||
+              !cmg_fits_loosely(joints->binding, own.width, own.qpos_column, own.clock) ||
+              try_episode(dataset, i, &reader, error)) &&
+             remark_on_model(joints->binding, &own, remarks, error) &&
+             remark_on_time(dataset, i, &own, remarks, error);
+    }
+    cmg_reader_free(reader);
     return ok;
 }
