@@ -39,7 +39,7 @@ static bool read_dataset(const cmg_recorded_episode *episode, const char *name, 
         return false;
     cmg_slice slice = episode->slice;
     if (slice.kind == CMG_SLICE_ENTRY && array.rank == 1 && count == 1)
-        slice = (cmg_slice){CMG_SLICE_ROWS, slice.first, 1};
+        slice = (cmg_slice){CMG_SLICE_ROWS, slice.first, 1, slice.among};
     bool is_own = array.rows * array.width == count || cmg_array_select(&array, slice);
     bool is_all = array.rows * array.width == count;
     bool ok =

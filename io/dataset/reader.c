@@ -92,9 +92,10 @@ static bool open_array(cmg_reader *reader, int64_t episode, int index, const cha
     cmg_place place = {store, group.text};
     if (!cmg_store_load(store, error) ||
         !(stored ? cmg_array_peek(place, name, array, error)
-                 : cmg_array_open(place, name, array, NULL, error)))
+                 : cmg_array_open(place, name, array, NULL, error)) ||
+        !cmg_array_select_episode(array, slice, error))
         return false;
-    return (cmg_array_select(array, slice) && array->rows == rows) ||
+    return array->rows == rows ||
            cmg_fail(error, "has the shape %s, but its episode has %s rows; cut them to one length",
                     cmg_shape_of(array).text, cmg_count_text(rows).text) ||
            cmg_fail_array(array, error);

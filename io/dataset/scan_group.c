@@ -114,12 +114,13 @@ static bool find_times(const group_scan *scan, cmg_error *error) {
         return true;
     if (cmg_array_select(times, found->slice) && holds_times(times, found->rows))
         found->time = CMG_TIME_ARRAY;
-    else if (cmg_array_select(times, (cmg_slice){0}) && holds_times(times, found->rows))
+    else if (cmg_array_select(times, (cmg_slice){0}) && found->slice.kind == CMG_SLICE_ENTRY &&
+             holds_times(times, found->rows))
         found->time = CMG_TIME_SHARED;
     if (found->time != CMG_TIME_NONE)
         return true;
     cmg_fail(error, "has the shape %s, not [%lld]", cmg_shape_of(times).text,
-             (long long)found->rows);
+             (long long)(found->slice.kind == CMG_SLICE_ROWS ? found->slice.among : found->rows));
     cmg_fail_array(times, error);
     return leave_out_times(scan, error);
 }

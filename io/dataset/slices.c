@@ -6,7 +6,8 @@ static bool all_fit(const cmg_pose_plan *plan, const cmg_array *arrays, bool as_
         cmg_array array = arrays[slot];
         cmg_error misfit;
         if (as_batch &&
-            (array.rank < 3 || !cmg_array_select(&array, (cmg_slice){CMG_SLICE_ENTRY, 0, 0})))
+            (array.rank < 3 ||
+             !cmg_array_select(&array, (cmg_slice){CMG_SLICE_ENTRY, 0, 0, array.all_rows})))
             return false;
         if (!cmg_check_slot(plan, slot, &array, &misfit))
             return false;
@@ -104,9 +105,10 @@ bool cmg_find_slices(const cmg_input *input, const cmg_recorder *recorder,
 
 cmg_slice cmg_slice_at(const cmg_slices *slices, int64_t index) {
     if (slices->is_batch)
-        return (cmg_slice){CMG_SLICE_ENTRY, index, 0};
+        return (cmg_slice){CMG_SLICE_ENTRY, index, 0, slices->count};
     if (slices->count == 1)
-        return (cmg_slice){CMG_SLICE_WHOLE, 0, 0};
+        return (cmg_slice){0};
     int64_t first = index > 0 ? slices->ends[index - 1] : 0;
-    return (cmg_slice){CMG_SLICE_ROWS, first, slices->ends[index] - first};
+    return (cmg_slice){CMG_SLICE_ROWS, first, slices->ends[index] - first,
+                       slices->ends[slices->count - 1]};
 }

@@ -55,11 +55,8 @@ bool cmg_peek_episode_array(const cmg_recorded_episode *episode, const char *nam
                             cmg_error *error) {
     if (!cmg_array_peek(episode->group, name, array, error))
         return false;
-    if (cmg_array_select(array, episode->slice))
+    if (cmg_array_select_episode(array, episode->slice, error))
         return true;
-    cmg_fail(error, "has the shape %s, which does not hold the rows of every episode",
-             cmg_shape_of(array).text);
-    cmg_fail_array(array, error);
     cmg_array_close(array);
     return false;
 }

@@ -67,8 +67,8 @@ bool cmg_measure_array(cmg_array *array, cmg_error *error) {
 bool cmg_array_select(cmg_array *array, cmg_slice slice) {
     bool was_entry = array->slice.kind == CMG_SLICE_ENTRY;
     int rank = array->rank + was_entry;
-    if ((slice.kind == CMG_SLICE_ENTRY && (rank < 2 || slice.first >= array->all_rows)) ||
-        (slice.kind == CMG_SLICE_ROWS && slice.first + slice.rows > array->all_rows))
+    if ((slice.kind != CMG_SLICE_WHOLE && slice.among != array->all_rows) ||
+        (slice.kind == CMG_SLICE_ENTRY && (rank < 2 || slice.first >= array->all_rows)))
         return false;
     size_t later_axes = (CMG_MAX_ARRAY_RANK - 1) * sizeof *array->shape;
     if (was_entry)
@@ -80,6 +80,17 @@ bool cmg_array_select(cmg_array *array, cmg_slice slice) {
     array->slice = slice;
     set_size(array);
     return true;
+}
+
+bool cmg_array_select_episode(cmg_array *array, cmg_slice slice, cmg_error *error) {
+    if (cmg_array_select(array, slice))
+        return true;
+    cmg_fail(error, "has the shape %s, but %s %s %s; cut them to one length",
+             cmg_shape_of(array).text,
+             slice.kind == CMG_SLICE_ENTRY ? "the batch has" : "the episodes have",
+             cmg_count_text(slice.among).text,
+             slice.kind == CMG_SLICE_ENTRY ? "episodes" : "rows in all");
+    return cmg_fail_array(array, error);
 }
 
 int64_t cmg_slice_offset(const cmg_array *array) {

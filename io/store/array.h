@@ -12,6 +12,7 @@ typedef struct {
     enum { CMG_SLICE_WHOLE, CMG_SLICE_ROWS, CMG_SLICE_ENTRY } kind;
     int64_t first; /* the first row, or the entry along the first axis of a batch */
     int64_t rows;
+    int64_t among; /* the length of the first axis, in every array that has such a slice */
 } cmg_slice;
 
 /* How the whole array is read, unless it has an offset: in windows of rows, each made of one piece
@@ -59,6 +60,8 @@ void cmg_array_close(cmg_array *array);
 
 /* Makes the array stand for a slice of the whole. False, changing nothing, if it has none such. */
 bool cmg_array_select(cmg_array *array, cmg_slice slice);
+/* The same for an episode's array, with a whole message. */
+bool cmg_array_select_episode(cmg_array *array, cmg_slice slice, cmg_error *error);
 /* Where the selected slice starts in the store's file, or -1. */
 int64_t cmg_slice_offset(const cmg_array *array);
 

@@ -148,6 +148,25 @@ def test_rows_in_which_a_mocap_body_goes_on_were_written(tmp_path):
 
 
 @needs_mujoco
+@pytest.mark.parametrize("shape, longer, words", [((6,), (8,), "the episodes have 6 rows in all"),
+                                                  ((2, 3), (4, 3), "the batch has 2 episodes")])
+def test_arrays_that_outlast_the_episodes(tmp_path, shape, longer, words):
+    (tmp_path / "model.xml").write_text("""<mujoco><worldbody>
+      <body name="slider"><joint type="slide"/><geom size="0.1"/></body>
+      <body name="hand" mocap="true"><geom size="0.1"/></body></worldbody></mujoco>""")
+    arrays = {"qpos": np.ones((*shape, 1)), "mocap_pos": np.ones((*shape, 1, 3)),
+              "mocap_quat": np.tile(np.eye(4)[0], (*shape, 1, 1))}
+    if len(shape) == 1:
+        arrays["timeouts"] = np.arange(6) % 3 == 2
+    source = write_h5("a.h5", {**arrays, "mocap_pos": np.ones((*longer, 1, 3))})
+    text = refusal(source, "--scene", "model.xml")
+    assert "a.h5: dataset /mocap_pos has the shape" in text and words in text
+    source = write_h5("a.h5", {**arrays, "time": np.ones(longer)})
+    assert "times are left out" in cmg(source, "--scene", "model.xml").stderr
+    assert "time" not in read_labels("a.cmg.h5")
+
+
+@needs_mujoco
 def test_what_is_left_out_is_named(tmp_path):
     for name in "state_2", "state_10":
         np.savez(name, states=ROWS)
