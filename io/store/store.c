@@ -103,7 +103,11 @@ cmg_holder cmg_store_holder(cmg_place group, const char *name) {
 }
 
 char *cmg_member_path(const char *path, const char *name, cmg_error *error) {
-    return cmg_format(error, "%s/%s", path[1] ? path : "", name);
+    const char *start = path[1] ? path : "";
+    char *whole = cmg_allocate(strlen(start) + strlen(name) + sizeof "/", 1, error);
+    if (whole)
+        stpcpy(stpcpy(stpcpy(whole, start), "/"), name);
+    return whole;
 }
 
 const char *cmg_last_part(const char *path) {

@@ -10,8 +10,10 @@
 const cmg_task *cmg_find_task(const char *name) {
     for (const cmg_task *task = CMG_TASKS; name && task->name; task++) {
         size_t length = strlen(task->name);
+        if (strncmp(name, task->name, length) != 0)
+            continue;
         bool is_family = fnmatch("*-v[0-9]", task->name, 0) != 0;
-        if (strncmp(name, task->name, length) == 0 && name[length] == (is_family ? '-' : '\0'))
+        if (name[length] == (is_family ? '-' : '\0'))
             return task;
     }
     return NULL;
@@ -24,7 +26,8 @@ bool cmg_has_named_states(const cmg_recording *recording, cmg_place group) {
 }
 
 bool cmg_has_known_task(const cmg_recording *recording, cmg_place group) {
-    return cmg_find_task(recording->task) && cmg_has_named_states(recording, group);
+    return recording->task && cmg_has_named_states(recording, group) &&
+           cmg_find_task(recording->task);
 }
 
 static json_t *parse_task(const cmg_task *task, cmg_error *error) {

@@ -1,6 +1,5 @@
 #include "io/store/hdf5/groups.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,7 +20,7 @@ void cmg_h5_groups_close(cmg_h5_groups *groups) {
 static cmg_h5_group *find_kept(cmg_h5_groups *groups, const char *path, size_t length) {
     for (int i = 0; i < CMG_H5_KEPT_GROUPS; i++) {
         cmg_h5_group *group = &groups->kept[i];
-        if (group->path && strncmp(group->path, path, length) == 0 && !group->path[length]) {
+        if (group->path && group->length == length && memcmp(group->path, path, length) == 0) {
             group->used_at = ++groups->clock;
             return group;
         }
@@ -47,7 +46,8 @@ static cmg_h5_group *open_group(cmg_h5_groups *groups, const char *path) {
     for (int i = 1; i < CMG_H5_KEPT_GROUPS; i++)
         group = groups->kept[i].used_at < group->used_at ? &groups->kept[i] : group;
     forget(group);
-    *group = (cmg_h5_group){.path = own, .id = id, .used_at = ++groups->clock};
+    *group =
+        (cmg_h5_group){.path = own, .length = strlen(own), .id = id, .used_at = ++groups->clock};
     return group;
 }
 
@@ -106,9 +106,13 @@ bool cmg_h5_list(cmg_h5_groups *groups, cmg_place place, size_t most, cmg_member
 static cmg_h5_group *list_within(cmg_h5_groups *groups, const cmg_h5_group *parent,
                                  const char *name) {
     cmg_path_text path;
-    int length =
-        snprintf(path.text, sizeof path.text, "%s/%s", parent->path[1] ? parent->path : "", name);
-    cmg_h5_group *group = length < (int)sizeof path.text ? open_group(groups, path.text) : NULL;
+    size_t start = parent->path[1] ? parent->length : 0, size = strlen(name) + 1;
+    if (start + 1 + size > sizeof path.text)
+        return NULL;
+    memcpy(path.text, parent->path, start);
+    path.text[start] = '/';
+    memcpy(path.text + start + 1, name, size);
+    cmg_h5_group *group = open_group(groups, path.text);
     if (group && group->listing == CMG_H5_UNLISTED) {
         cmg_error ignored;
         listing list = {&group->members, MOST_KEPT_MEMBERS + 1, false, &ignored};

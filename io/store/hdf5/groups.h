@@ -9,6 +9,7 @@ enum { CMG_H5_KEPT_GROUPS = 8 };
 
 typedef struct {
     char *path; /* NULL if this place is free */
+    size_t length;
     hid_t id;
     uint64_t used_at;
     enum { CMG_H5_UNLISTED, CMG_H5_LISTED, CMG_H5_UNLISTABLE } listing;

@@ -31,8 +31,15 @@ static bool has_ieee_fields(hid_t type, size_t size) {
 
 static bool describe_type(cmg_array *array, cmg_error *error) {
     hid_t type = H5Dget_type(array->handle);
-    H5T_class_t kind = H5Tget_class(type);
     size_t size = H5Tget_size(type);
+    /* One question settles the usual types. */
+    if (H5Tequal(type, size == sizeof(float) ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE) > 0) {
+        array->is_float = true;
+        array->number = (cmg_number){(uint8_t)size, false};
+        H5Tclose(type);
+        return true;
+    }
+    H5T_class_t kind = H5Tget_class(type);
     array->is_float = kind == H5T_FLOAT && has_ieee_fields(type, size);
     array->number = (cmg_number){sizeof(double), false};
     if (array->is_float)
@@ -52,7 +59,7 @@ static bool describe_shape(cmg_array *array, cmg_error *error) {
               H5Sget_simple_extent_dims(space, shape, NULL) >= 0;
     if (array->rank == 0)
         shape[0] = H5Sget_simple_extent_type(space) == H5S_SCALAR;
-    cmg_h5_close(space);
+    H5Sclose(space);
     if (!ok)
         return cmg_fail(error, "has no shape of up to %d axes; reshape it", CMG_MAX_ARRAY_RANK);
     for (int axis = 0; axis < CMG_MAX_ARRAY_RANK; axis++)
