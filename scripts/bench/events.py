@@ -35,7 +35,7 @@ CASES = [
 def pick_labels(path: Path, rows: int) -> tuple[Path, dict[str, str]]:
     """The labels, and each episode's fault."""
     run(PROGRAM, "demo", path, "--task", "pick", "--rows", rows)
-        label(path, "--sparse", threads=2)
+    label(path, "--sparse", threads=2)
     with h5py.File(path) as file:
         faults = {group.name: group.attrs["fault"] for group in file["data"].values()}
     discard(path)

@@ -39,7 +39,7 @@ static void assert_alike(const table *own, size_t expected) {
                            .height_offset = own->height_offset,
                            .height_body = own->body};
     for (cmg_isa isa = CMG_ISA_BASELINE; isa < CMG_ISA_COUNT; isa++)
-        if (cmg_isa_available(isa))
+        if (ALIKE[isa] && cmg_isa_available(isa))
             assert_int_equal(ALIKE[isa](&rows, 0, ROWS), expected);
 }
 
@@ -83,7 +83,7 @@ static void times_rise_until_one_does_not(void **state) {
             for (size_t row = 0; row <= ROWS; row++)
                 times[row] = row == at ? (double)row - 1 + odd[kind] : (double)row;
             for (cmg_isa isa = CMG_ISA_BASELINE; isa < CMG_ISA_COUNT; isa++)
-                if (cmg_isa_available(isa))
+                if (RISING[isa] && cmg_isa_available(isa))
                     assert_int_equal(RISING[isa](times, ROWS), at);
         }
     }
