@@ -25,7 +25,7 @@ if(CMG_WERROR)
   add_compile_options(-Werror)
 endif()
 if(CMG_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
   # On seeing this macro, MuJoCo 3's header expects a sanitized MuJoCo, and GCC cannot compile it.
   add_compile_options(-U__SANITIZE_ADDRESS__)
   add_link_options(-fsanitize=address,undefined)

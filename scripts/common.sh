@@ -103,8 +103,10 @@ build() {
     if [[ -e $MUJOCO_3/cmg-packages ]] && ! grep -qs '^CMG_MUJOCO_ROOT:' "$1/CMakeCache.txt"; then
         mujoco=("-DCMG_MUJOCO_ROOT=$MUJOCO_3")
     fi
-    cmake -S "$ROOT" -B "$1" --log-level=WARNING "${mujoco[@]}" "${@:3}"
-    cmake --build "$1" --parallel "$JOBS" --target "$2"
+    # Scripts that run side by side take turns.
+    mkdir -p "$1"
+    flock "$1" cmake -S "$ROOT" -B "$1" --log-level=WARNING "${mujoco[@]}" "${@:3}"
+    flock "$1" cmake --build "$1" --parallel "$JOBS" --target "$2"
 }
 
 run_unit_tests() {
@@ -113,6 +115,18 @@ run_unit_tests() {
 
 run_pytest() {
     (cd "$ROOT" && PYTHONPATH=tests/e2e "$CMG_PYTHON" -m pytest -q -rs "$@")
+}
+
+# documented PAGE START... prints the commands of a page of the manual that start so.
+documented() {
+    "$CMG_PYTHON" "$ROOT/tests/e2e/pages.py" "$ROOT/docs/$1" "${@:2}"
+}
+
+# Runs those commands in one shell.
+run_documented() {
+    local commands
+    commands=$(documented "$@")
+    bash -exc "$commands"
 }
 
 require_root() {

@@ -2,7 +2,7 @@
 # One MPI and OpenMP job of cmg-batch. Before its time limit it commits its work and requeues
 # itself, until the labels are complete.
 #
-#   sbatch --nodes=4 --ntasks-per-node=4 --cpus-per-task=8 --time=60 job.sbatch INPUT... [OPTION]...
+#   sbatch --nodes=2 --ntasks-per-node=4 --cpus-per-task=8 --time=60 job.sbatch INPUT... [OPTION]...
 #
 # Options given to sbatch override those below. In a job array, {task} in an argument stands for the
 # task's index. These variables are read from the environment:

@@ -14,6 +14,7 @@ import pytest
 import input_files
 from harness import BUILD, ROOT, cmg, environment, read_labels, write_h5
 from mjcf_files import corners, least_gaps, mujoco_major, write_mesh
+from pages import steps_of
 from robot_files import ROWS, arm, still, write_isaac_lab, write_maniskill, write_urdf
 
 needs_mujoco = pytest.mark.skipif(not mujoco_major(), reason="the pick demo needs MuJoCo")
@@ -21,47 +22,18 @@ needs_mujoco = pytest.mark.skipif(not mujoco_major(), reason="the pick demo need
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md")), DOCS / "cmg-batch.1"]
 
-# Commands that need root, Slurm, a network or a build of their own, by how they start, and the file
-# that runs each.
+# Commands that need root, Slurm, a network or a build of their own, by how they start, under the file
+# that runs them.
 RUN_ELSEWHERE = {
-    "scripts/quickstart.sh": ".ci/run",
-    "scripts/test.sh": ".ci/run",
-    ".ci/run": ".ci/run",
-    "cmake --preset": ".ci/run",
-    "micromamba create": ".ci/run",
-    "tests/fuzz/run.sh": ".ci/run",
-    "sbatch ": "tests/system/test_slurm.py",
-    "scripts/slurm/array.sh": "tests/system/test_slurm.py",
-    "cmake -B build &&": "scripts/test-install.sh",
-    "cmake --install": "scripts/test-install.sh",
-    "(cd build && cpack)": "scripts/test-install.sh",
-    "sudo apt-get install": "scripts/test-python.sh",
-    "pip install": "scripts/test-python.sh",
-    "export PKG_CONFIG_PATH=~/cmg-libraries": "tests/system/test_conda_libraries.py",
-    "cmake -B build -DCMG_TESTS=OFF": "tests/system/test_conda_libraries.py",
-    "scripts/benchmark.sh": "scripts/benchmark.sh",
+    ".ci/run": [".ci/run", "scripts/quickstart.sh", "scripts/test.sh", "cmake --preset",
+                "tests/fuzz/run.sh", "scripts/benchmark.sh"],
+    "tests/system/test_slurm.py": ["sbatch --nodes", "scripts/slurm/array.sh"],
+    "scripts/test-install.sh": ["cmake -B build &&", "cmake --install", "(cd build && cpack)",
+                                "micromamba create", "export PKG_CONFIG_PATH=~/cmg-libraries",
+                                "cmake -B build -DCMG_TESTS=OFF"],
+    "scripts/test-python.sh": ["sudo apt-get install gcc", "pip install"],
 }
-
-PIECE = re.compile(
-    r"(?:`(?P<name>[\w.]+)`:\n\n)?^```(?P<kind>\w*)\n(?P<fenced>(?s:.*?))^```$"
-    r"|(?<=\n\n)(?P<indented>(?:    .*\n)+)"
-    r"|`(?P<inline>cmg-batch [^`A-Z]+)`",
-    re.MULTILINE,
-)
-
-
-def steps_of(page):
-    """(kind, text, the name that the page gives it), with one step for each command."""
-    text = page.read_text()
-    if page.suffix == ".1":
-        text = "```sh\n" + text.split(".nf\n")[1].split(".fi")[0].replace("\\-", "-") + "```"
-    for piece in PIECE.finditer(text):
-        if piece["kind"] not in (None, "sh"):
-            yield piece["kind"], piece["fenced"], piece["name"]
-            continue
-        script = piece["fenced"] or piece["indented"] or piece["inline"]
-        for command in script.replace("\\\n", "").splitlines():
-            yield "sh", command.strip(), None
+ELSEWHERE = tuple(start for starts in RUN_ELSEWHERE.values() for start in starts)
 
 
 def write_robosuite(folder):
@@ -153,15 +125,16 @@ def test_a_page_runs_as_written(tmp_path, recordings, demos, page):
             output += run(tmp_path, sys.executable, "-c", text)
         elif kind != "sh":
             (tmp_path / name).write_text(text)
-        elif not text.startswith(tuple(RUN_ELSEWHERE)):
+        elif not text.startswith(ELSEWHERE):
             output += run(tmp_path, "bash", "-c", text)
 
 
-def test_each_exception_is_still_needed():
+@pytest.mark.parametrize("runner", RUN_ELSEWHERE)
+def test_the_other_commands_are_on_a_page_and_in_their_runner(runner):
     commands = [text for page in PAGES for kind, text, _ in steps_of(page) if kind == "sh"]
-    for start in RUN_ELSEWHERE:
+    for start in RUN_ELSEWHERE[runner]:
         assert any(command.startswith(start) for command in commands), start
-    assert all((ROOT / runner).is_file() for runner in RUN_ELSEWHERE.values())
+        assert start in (ROOT / runner).read_text(), start
 
 
 @needs_mujoco

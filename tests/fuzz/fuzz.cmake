@@ -4,7 +4,11 @@ if(NOT TARGET cmg_io)
 endif()
 
 if(CMG_FUZZ)
-  set(checks -fsanitize=address,undefined -fno-sanitize-recover=all -g)
+  set(checks -fsanitize=address,undefined -fno-sanitize-recover=all -g1)
+  # Nothing else is built here, and the rest of io/ would only take time.
+  get_target_property(sources cmg_io SOURCES)
+  list(FILTER sources INCLUDE REGEX "^(store/|dataset/path_list|shared_cache)")
+  set_target_properties(cmg_io PROPERTIES SOURCES "${sources}")
   foreach(library cmg_core cmg_loader cmg_scenes cmg_io)
     target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link ${checks})
   endforeach()

@@ -13,6 +13,7 @@ import pytest
 from harness import environment, read_labels, write_h5
 
 PREFIX = Path(os.environ["CMG_PREFIX"])
+LIBRARIES = os.environ.get("CMG_LIBRARIES")
 EXAMPLE = Path(__file__).with_name("step_gaps.c")
 # Under /usr, everything has to be found with no help.
 SEARCH_PATHS = {} if PREFIX == Path("/usr") else {
@@ -113,6 +114,14 @@ def test_python_finds_the_package_and_it_finds_its_library():
 @pytest.mark.skipif(PREFIX != Path("/usr"), reason="only the Debian package has dependencies")
 def test_the_package_depends_on_what_is_loaded_late():
     assert "libassimp" in run("dpkg-query", "--show", "--showformat=${Depends}", "cmg-batch")
+
+
+@pytest.mark.skipif(not LIBRARIES, reason="only a build without root has libraries of its own")
+def test_libraries_come_from_where_the_build_found_them():
+    for file in PREFIX / "bin" / "cmg-batch", *PREFIX.rglob("libcmg.so"):
+        loaded = run("ldd", "-r", file)
+        assert "undefined symbol" not in loaded and "not found" not in loaded
+        assert re.search(r"libxml2\S* => (\S+)", loaded)[1].startswith(LIBRARIES)
 
 
 def test_the_readme_s_links_lead_to_installed_files():

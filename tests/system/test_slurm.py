@@ -13,13 +13,14 @@ import pytest
 
 from faults import fault, is_held, rows_kept, wait_until, write_shards
 from harness import PROGRAM, ROOT, assert_same_labels, environment, label, read_labels
+from pages import commands_of
 
 SCRIPTS = ROOT / "scripts" / "slurm"
 ROWS = [300_000, 11, 200_000]
 # The script's own warning, 60 s before the limit, is then due at Slurm's first look.
 SHORT = "--time=1"
 SPARSE = ["--sparse", "--touches"]
-HYBRID = ["--ntasks=2", "--cpus-per-task=2"]
+HYBRID = ["--nodes=2", "--ntasks=2", "--cpus-per-task=2"]
 
 
 def slurm(*words, **options):
@@ -41,13 +42,13 @@ def write_holding_program(folder):
 
 
 class Job:
-    def __init__(self, folder, command, hold=True, **variables):
+    def __init__(self, folder, command, hold=True, shards="my shards", **variables):
         self.folder = folder
-        self.shards = write_shards(folder / "my shards", ROWS)
-        self.output = folder / "my shards.cmg.h5"
+        self.shards = write_shards(folder / shards, ROWS)
+        self.output = folder / f"{shards}.cmg.h5"
         program = write_holding_program(folder) if hold else PROGRAM
         env = environment(CMG_BATCH=program, **variables)
-        self.id = slurm(*command, cwd=folder, env=env)
+        self.id = slurm(*command, cwd=folder, env=env).split()[-1]
 
     def field(self, name):
         return slurm("squeue", "-h", "--states=all", "--jobs", self.id, "--Format", name)
@@ -80,6 +81,12 @@ def jobs(tmp_path_factory):
     def array(*arguments, **options):
         return Job(tmp_path_factory.mktemp("array"), [SCRIPTS / "array.sh", *arguments], **options)
 
+    def documented(start):
+        folder = tmp_path_factory.mktemp("manual")
+        (folder / "scripts").symlink_to(ROOT / "scripts")
+        (command,) = commands_of(ROOT / "docs" / "cluster.md", start)
+        return Job(folder, ["bash", "-c", command], hold=False, shards="shards")
+
     submitted = {
         "mpirun": job([SHORT, *HYBRID], "my shards", "--contacts"),
         "srun": job([SHORT, *HYBRID], "my shards", "--contacts", CMG_LAUNCHER="srun --mpi=pmix"),
@@ -91,6 +98,8 @@ def jobs(tmp_path_factory):
         "given up": job([SHORT], "my shards", CMG_MAX_REQUEUES=0),
         "refused": job([], "my shards", "--no-such-option"),
         "refused array": array(2, "absent.h5"),
+        "manual's job": documented("sbatch --nodes"),
+        "manual's array": documented("scripts/slurm/array.sh"),
     }
     wait_until(lambda: is_held(submitted["cancelled"].folder / "calls"))
     slurm("scancel", submitted["cancelled"].id)
@@ -129,6 +138,13 @@ def test_sparse_labels_are_requeued_too(jobs, name):
     assert job.field("State") == "COMPLETED", job.log()
     assert "signal USR1" in job.log() and rows_kept(job.log()) > 0
     assert_same_labels(read_labels(job.output), label(job.shards, *SPARSE))
+
+
+@pytest.mark.parametrize("name, words", [("manual's job", "8 ranks"), ("manual's array", "8 threads")])
+def test_the_manual_s_commands_give_the_labels(jobs, expected, name, words):
+    job = jobs[name]
+    assert job.field("State") == "COMPLETED" and words in job.log(), job.log()
+    assert_same_labels(read_labels(job.output), expected, episodes=False)
 
 
 def test_array_writes_back_after_its_merge(jobs, expected):
