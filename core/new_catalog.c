@@ -133,7 +133,7 @@ static bool add_features(cmg_catalog *catalog, int body, cmg_error *error) {
             continue;
         entry->split = is_split(&scene->bodies[body], shape);
         ok = entry->split ? add_faces(features, bare_faces ? "" : shape->name, error)
-                          : cmg_strings_add(features, error, "%s", shape->name);
+                          : cmg_strings_copy(features, shape->name, error);
     }
     catalog->bodies[body].first_feature = (int)first;
     catalog->bodies[body].feature_count = (int)(features->count - first);

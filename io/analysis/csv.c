@@ -23,7 +23,7 @@ static bool quote_members(csv_writer *writer, cmg_error *error) {
     for (size_t i = 0; ok && i < quoted.count; i++) {
         field.size = 0;
         ok = cmg_csv_add_doubling_quotes(&field, quoted.items[i], error) &&
-             cmg_strings_add(&writer->members, error, "%s", field.data);
+             cmg_strings_copy(&writer->members, field.data, error);
     }
     cmg_bytes_free(&field);
     cmg_strings_free(&quoted);

@@ -23,7 +23,7 @@ bool cmg_quote_names(const cmg_strings *names, cmg_strings *quoted, cmg_error *e
     for (size_t i = 0; ok && i < names->count; i++) {
         json_t *value = cmg_json_text(names->items[i]);
         char *text = value ? json_dumps(value, JSON_ENCODE_ANY) : NULL;
-        ok = text ? cmg_strings_add(quoted, error, "%s", text) : cmg_fail_memory(error);
+        ok = text ? cmg_strings_copy(quoted, text, error) : cmg_fail_memory(error);
         free(text);
         json_decref(value);
     }

@@ -130,7 +130,7 @@ static bool read_integers(cmg_box_file *boxes, const char *name, uint32_t most, 
 
 bool cmg_box_file_open(cmg_box_file *boxes, const char *path, cmg_error *error) {
     *boxes = (cmg_box_file){.store = cmg_store_open(path, error)};
-    if (!boxes->store || !cmg_strings_add(&boxes->files, error, "%s", path))
+    if (!boxes->store || !cmg_strings_copy(&boxes->files, path, error))
         return false;
     bool ok = open_corners(boxes, path, name_of(boxes, LOWER), &boxes->lower, error) &&
               open_corners(boxes, path, name_of(boxes, UPPER), &boxes->upper, error) &&

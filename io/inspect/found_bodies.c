@@ -18,7 +18,7 @@ static bool add_body(drafter *work, const char *name, const char *key, json_t *p
     size_t index = work->names.count;
     bool ok = place && shape &&
               (cmg_strings_find(&work->names, name) < 0
-                   ? cmg_strings_add(&work->names, error, "%s", name)
+                   ? cmg_strings_copy(&work->names, name, error)
                    : cmg_strings_add(&work->names, error, "%s_%zu", name, index)) &&
               cmg_json_append(work->bodies,
                               cmg_json_pack(error, name, "{sssOsO}", "name",

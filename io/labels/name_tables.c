@@ -116,7 +116,7 @@ static bool sort_kind(cmg_translator *sorter, cmg_kind kind, cmg_strings *list, 
         qsort_r(items, count, sizeof *items, by_text, texts.data);
     for (size_t i = 0; ok && i < count; i++)
         ok = cmg_translate(sorter, kind, items[i].id, error) >= 0 &&
-             cmg_strings_add(list, error, "%s", texts.data + items[i].text);
+             cmg_strings_copy(list, texts.data + items[i].text, error);
     free(items);
     cmg_bytes_free(&texts);
     return ok;
@@ -138,12 +138,12 @@ static bool fill_header(const cmg_names *sorted, cmg_label_header *header, cmg_e
     bool ok = header->shape_body && header->pair_body && header->template_pair;
     for (size_t i = 0; ok && i < 2 * header->template_name.count; i++) {
         int32_t word = cmg_name_key(sorted, CMG_KIND_TEMPLATE, (int32_t)(i / 2))[1 + i % 2];
-        ok = cmg_strings_add(&header->template_feature, error, "%s", cmg_name_word(sorted, word));
+        ok = cmg_strings_copy(&header->template_feature, cmg_name_word(sorted, word), error);
     }
     for (size_t body = 0; ok && body < header->body.count; body++) {
         const int32_t *role = sorted->of[CMG_KIND_BODY].items[body].role;
-        ok = cmg_strings_add(&header->body_hand, error, "%s", cmg_name_word(sorted, role[0])) &&
-             cmg_strings_add(&header->body_object, error, "%s", cmg_name_word(sorted, role[1]));
+        ok = cmg_strings_copy(&header->body_hand, cmg_name_word(sorted, role[0]), error) &&
+             cmg_strings_copy(&header->body_object, cmg_name_word(sorted, role[1]), error);
     }
     return ok;
 }
@@ -221,9 +221,8 @@ bool cmg_tabulate_contacts(const int32_t *keys, size_t count, const cmg_label_he
     for (size_t i = 0; ok && i < count; i++) {
         tables->contact_pair[i] = contacts[i].pair;
         tables->contact_code[i] = contacts[i].code;
-        ok =
-            cmg_strings_add(&tables->contact_name, error, "%s", contacts[i].name) &&
-            cmg_strings_add(&tables->contact_type, error, "%s", cmg_contact_type(contacts[i].code));
+        ok = cmg_strings_copy(&tables->contact_name, contacts[i].name, error) &&
+             cmg_strings_copy(&tables->contact_type, cmg_contact_type(contacts[i].code), error);
     }
     free(contacts);
     return ok;

@@ -13,7 +13,7 @@ static bool locate_all(const cmg_label_file *file, const cmg_strings *stored, cm
     for (size_t i = 0; ok && i < stored->count; i++) {
         char *path = cmg_label_file_locate(file, stored->items[i], error);
         /* Whether a directory that is gone matters shows when a mesh is looked for. */
-        ok = path && (!cmg_path_exists(path) || cmg_strings_add(paths, error, "%s", path));
+        ok = path && (!cmg_path_exists(path) || cmg_strings_copy(paths, path, error));
         free(path);
     }
     return ok;
@@ -27,7 +27,7 @@ static bool recall_format_1(const cmg_label_header *header, cmg_origin *origin, 
     if (!header->scene_option && !header->has_model)
         input->scene_text = origin->scene_text;
     for (size_t i = 0; header->has_model && i < 2 * header->pair.count; i++)
-        if (!cmg_strings_add(&origin->pairs, error, "%s", header->body.items[header->pair_body[i]]))
+        if (!cmg_strings_copy(&origin->pairs, header->body.items[header->pair_body[i]], error))
             return false;
     input->catalog.exact_pairs = (const char *const *)origin->pairs.items;
     input->catalog.exact_pair_count = (int)origin->pairs.count / 2;

@@ -71,7 +71,7 @@ bool cmg_spool_prepare(const cmg_spool *spool, int64_t blocks, int ranks, cmg_er
 
 bool cmg_spool_remove(const cmg_spool *spool, cmg_error *error) {
     cmg_strings paths = {0};
-    bool ok = cmg_strings_add(&paths, error, "%s", spool->index_path);
+    bool ok = cmg_strings_copy(&paths, spool->index_path, error);
     for (int rank = 0; ok && (rank == 0 || cmg_path_exists(paths.items[rank])); rank++)
         ok = cmg_strings_add(&paths, error, "%s.rows-%d", spool->draft, rank);
     for (size_t i = paths.count; ok && i > 0; i--) {

@@ -29,7 +29,7 @@ static bool name_value(const cmg_tree *tree, int column, cmg_strings *names, cmg
         int width = cmg_joint_width(joint->type), within = column - joint->column;
         if (within < 0 || within >= width)
             continue;
-        return width == 1 ? cmg_strings_add(names, error, "%s", joint->name)
+        return width == 1 ? cmg_strings_copy(names, joint->name, error)
                           : cmg_strings_add(names, error, "%s.%s", joint->name,
                                             parts[POSE_VALUES - width + within]);
     }
@@ -54,21 +54,21 @@ static bool name_inputs(cmg_mechanism *mechanism, const cmg_binding *binding, cm
     cmg_strings *given = &mechanism->lists[CMG_GIVEN_POSES];
     bool ok = true;
     if (binding->kind == CMG_BINDING_BODY) {
-        ok = cmg_strings_add(given, error, "%s", scene->bodies[binding->body].name);
+        ok = cmg_strings_copy(given, scene->bodies[binding->body].name, error);
     } else if (binding->kind == CMG_BINDING_TREE) {
         for (int column = 0; ok && column < binding->position_count; column++)
             ok = name_value(binding->tree, column, values, error);
         for (int i = 0; ok && i < binding->placed_count; i++)
-            ok = cmg_strings_add(given, error, "%s", placed_link(binding, i));
+            ok = cmg_strings_copy(given, placed_link(binding, i), error);
         if (tree_width(binding) > mechanism->widest_tree)
             mechanism->widest_tree = tree_width(binding);
     } else if (binding->takes_step_qpos) {
         for (size_t i = 0; ok && i < sizeof step / sizeof *step; i++)
-            ok = cmg_strings_add(values, error, "%s", step[i]);
+            ok = cmg_strings_copy(values, step[i], error);
     } else {
         for (int body = 0; ok && body < scene->body_count; body++)
             ok = scene->bodies[body].fixed ||
-                 cmg_strings_add(given, error, "%s", scene->bodies[body].name);
+                 cmg_strings_copy(given, scene->bodies[body].name, error);
     }
     return ok;
 }
@@ -82,8 +82,8 @@ static bool describe(cmg_mechanism *mechanism, cmg_error *error) {
     for (int i = 0; ok && i < loaded->binding_count; i++)
         ok = name_inputs(mechanism, &loaded->bindings[i], error);
     for (size_t i = 0; ok && i < loaded->survey.missing_count; i++)
-        ok = cmg_strings_add(&mechanism->lists[CMG_SKIPPED], error, "%s",
-                             loaded->survey.missing[i].line);
+        ok =
+            cmg_strings_copy(&mechanism->lists[CMG_SKIPPED], loaded->survey.missing[i].line, error);
     return ok;
 }
 

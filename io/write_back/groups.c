@@ -76,9 +76,8 @@ static herr_t note_labels(hid_t file, const char *name, const H5L_info_t *link, 
     (void)file, (void)link;
     const char *slash = strrchr(name, '/');
     cmg_error ignored;
-    return !slash || strcmp(slash + 1, NAME) != 0 || cmg_strings_add(found, &ignored, "%s", name)
-               ? 0
-               : -1;
+    return !slash || strcmp(slash + 1, NAME) != 0 || cmg_strings_copy(found, name, &ignored) ? 0
+                                                                                             : -1;
 }
 
 bool cmg_link_old_tables(hid_t file) {

@@ -74,14 +74,14 @@ static bool add_templates(const cmg_catalog *catalog, int pair, cmg_label_header
     const cmg_catalog_pair *entry = &catalog->pairs[pair];
     header->pair_body[2 * (size_t)pair] = entry->a;
     header->pair_body[2 * (size_t)pair + 1] = entry->b;
-    bool ok = cmg_strings_add(&header->pair, error, "%s", cmg_pair_name(catalog, pair));
+    bool ok = cmg_strings_copy(&header->pair, cmg_pair_name(catalog, pair), error);
     for (int id = entry->first_template; ok && id < entry->first_template + entry->template_count;
          id++) {
         header->template_pair[id] = pair;
-        ok = cmg_strings_add(&header->template_name, error, "%s", cmg_template_name(catalog, id));
+        ok = cmg_strings_copy(&header->template_name, cmg_template_name(catalog, id), error);
         for (int side = 0; ok && side < 2; side++)
-            ok = cmg_strings_add(&header->template_feature, error, "%s",
-                                 cmg_template_feature(catalog, pair, id, side));
+            ok = cmg_strings_copy(&header->template_feature,
+                                  cmg_template_feature(catalog, pair, id, side), error);
     }
     return ok;
 }
@@ -96,9 +96,9 @@ static bool add_catalog(const cmg_catalog *catalog, cmg_label_header *header, cm
         ok = add_templates(catalog, pair, header, error);
     for (int i = 0; ok && i < scene->body_count; i++) {
         const cmg_body *body = &scene->bodies[i];
-        ok = cmg_strings_add(&header->body, error, "%s", body->name) &&
-             cmg_strings_add(&header->body_hand, error, "%s", body->hand ? body->hand : "") &&
-             cmg_strings_add(&header->body_object, error, "%s", body->object ? body->object : "");
+        ok = cmg_strings_copy(&header->body, body->name, error) &&
+             cmg_strings_copy(&header->body_hand, body->hand ? body->hand : "", error) &&
+             cmg_strings_copy(&header->body_object, body->object ? body->object : "", error);
     }
     for (int i = 0; ok && cmg_has_lists(header) && i < scene->shape_count; i++) {
         header->shape_body[i] = catalog->shapes[i].body;
@@ -176,8 +176,8 @@ static bool add_episodes(const cmg_dataset *dataset, const char *directory,
             free(file);
             file = stored_path(directory, dataset->shards[episode->shard].path, error);
         }
-        ok = file && cmg_strings_add(&header->episode_file, error, "%s", file) &&
-             cmg_strings_add(&header->episode_name, error, "%s", episode->name);
+        ok = file && cmg_strings_copy(&header->episode_file, file, error) &&
+             cmg_strings_copy(&header->episode_name, episode->name, error);
     }
     free(file);
     return ok;
@@ -212,13 +212,13 @@ static bool add_options(const cmg_input *input, const char *directory, cmg_label
     }
     for (int i = 0; ok && i < input->mesh_dir_count; i++) {
         char *path = stored_path(directory, input->mesh_dirs[i], error);
-        ok = path && cmg_strings_add(&header->mesh_dirs, error, "%s", path);
+        ok = path && cmg_strings_copy(&header->mesh_dirs, path, error);
         free(path);
     }
     for (int i = 0; ok && i < input->catalog.pair_glob_count; i++)
-        ok = cmg_strings_add(&header->pair_globs, error, "%s", input->catalog.pair_globs[i]);
+        ok = cmg_strings_copy(&header->pair_globs, input->catalog.pair_globs[i], error);
     for (int i = 0; ok && i < input->catalog.no_pair_glob_count; i++)
-        ok = cmg_strings_add(&header->no_pair_globs, error, "%s", input->catalog.no_pair_globs[i]);
+        ok = cmg_strings_copy(&header->no_pair_globs, input->catalog.no_pair_globs[i], error);
     return ok;
 }
 
@@ -238,7 +238,7 @@ static bool add_found_dirs(const cmg_input *input, const cmg_strings *folders,
         if (is_mesh_dir(input, folders->items[i]))
             continue;
         char *path = realpath(folders->items[i], NULL);
-        ok = !path || cmg_strings_add(&header->found_dirs, error, "%s", path);
+        ok = !path || cmg_strings_copy(&header->found_dirs, path, error);
         free(path);
     }
     return ok;
@@ -249,7 +249,7 @@ bool cmg_list_skipped(cmg_label_header *header, const char *line, cmg_error *err
     enum { MOST = 3000 };
     cmg_strings *skipped = &header->skipped;
     return skipped->count > MOST || cmg_strings_find(skipped, line) >= 0 ||
-           cmg_strings_add(skipped, error, "%s", skipped->count < MOST ? line : "and more");
+           cmg_strings_copy(skipped, skipped->count < MOST ? line : "and more", error);
 }
 
 static void digest_list(cmg_digest *digest, const cmg_strings *list) {

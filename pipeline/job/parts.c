@@ -77,7 +77,7 @@ static bool put_in_order(const cmg_input *input, cmg_strings *paths, cmg_error *
         if (i > 0 && all[i].part == all[i - 1].part)
             ok = cmg_fail(error, "part %lld is given twice, as %s and %s; leave one out",
                           (long long)all[i].part, all[i - 1].path, all[i].path);
-        ok = ok && cmg_strings_add(paths, error, "%s", all[i].path);
+        ok = ok && cmg_strings_copy(paths, all[i].path, error);
     }
     ok = ok && ((int64_t)count == all[0].part_count || fail_missing(all, count, error));
     free(all);
@@ -152,7 +152,7 @@ static bool add_episodes(cmg_parts *parts, const cmg_label_file *file, const cha
         ok = cmg_list_skipped(whole, part->skipped.items[i], error);
     for (size_t i = 0; ok && i < part->found_dirs.count; i++)
         ok = cmg_strings_find(&whole->found_dirs, part->found_dirs.items[i]) >= 0 ||
-             cmg_strings_add(&whole->found_dirs, error, "%s", part->found_dirs.items[i]);
+             cmg_strings_copy(&whole->found_dirs, part->found_dirs.items[i], error);
     for (size_t i = 0; ok && i < part->episode_count; i++) {
         /* An episode that spans parts is listed by each, and ends where the last of them says. */
         size_t episode = (size_t)part->first_episode + i;
@@ -161,8 +161,8 @@ static bool add_episodes(cmg_parts *parts, const cmg_label_file *file, const cha
         whole->episode_stamp[episode] = part->episode_stamp[i];
         parts->scene_part[part->episode_scene[i]] = part->part;
         ok = episode < whole->episode_name.count ||
-             (cmg_strings_add(&whole->episode_name, error, "%s", part->episode_name.items[i]) &&
-              cmg_strings_add(&whole->episode_file, error, "%s", part->episode_file.items[i]) &&
+             (cmg_strings_copy(&whole->episode_name, part->episode_name.items[i], error) &&
+              cmg_strings_copy(&whole->episode_file, part->episode_file.items[i], error) &&
               rebase(file, directory, &whole->episode_file.items[episode], error));
     }
     return ok;

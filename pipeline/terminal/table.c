@@ -42,7 +42,7 @@ static void add_cell(cmg_table *table, const char *format, va_list arguments) {
         return;
     }
     cmg_error ignored;
-    if (!cmg_strings_add(&table->cells, &ignored, "%s", text))
+    if (!cmg_strings_copy(&table->cells, text, &ignored))
         table->out_of_memory = true;
     free(text);
 }

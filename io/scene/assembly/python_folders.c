@@ -13,7 +13,7 @@ static cmg_strings folders;
 static void add_folder(const char *path) {
     cmg_error ignored;
     if (*path == '/' && cmg_strings_find(&folders, path) < 0)
-        cmg_strings_add(&folders, &ignored, "%s", path);
+        cmg_strings_copy(&folders, path, &ignored);
 }
 
 /* The last in order comes first: conda links python3.1 to python3.12, and the true name sorts last.

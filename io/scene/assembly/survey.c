@@ -24,13 +24,13 @@ static bool is_new(cmg_scene_survey *survey, char list, const char *item, bool *
 bool cmg_survey_add_file(cmg_scene_survey *survey, const char *path, cmg_error *error) {
     bool fresh;
     return is_new(survey, 'f', path, &fresh, error) &&
-           (!fresh || cmg_strings_add(&survey->files, error, "%s", path));
+           (!fresh || cmg_strings_copy(&survey->files, path, error));
 }
 
 bool cmg_survey_add_folder(cmg_scene_survey *survey, const char *path, cmg_error *error) {
     bool fresh;
     return is_new(survey, 'd', path, &fresh, error) &&
-           (!fresh || cmg_strings_add(&survey->folders, error, "%s", path));
+           (!fresh || cmg_strings_copy(&survey->folders, path, error));
 }
 
 bool cmg_survey_add_missing(cmg_scene_survey *survey, cmg_missing_kind kind, const char *line,
@@ -113,7 +113,7 @@ bool cmg_check_whole(const cmg_scene_survey *survey, const cmg_option_names *nam
     bool ok = true;
     for (size_t i = 0; ok && i < survey->missing_count && remedies.count < MOST_REMEDIES; i++)
         ok = cmg_strings_find(&remedies, survey->missing[i].remedy) >= 0 ||
-             cmg_strings_add(&remedies, error, "%s", survey->missing[i].remedy);
+             cmg_strings_copy(&remedies, survey->missing[i].remedy, error);
     cmg_bytes text = {0};
     for (size_t i = 0; ok && i < remedies.count; i++)
         ok = list_group(survey, remedies.items[i], LISTED_BYTES / remedies.count, &text, error);

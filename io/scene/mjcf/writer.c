@@ -128,8 +128,8 @@ static bool name_file(cmg_xml_writer *writer, const cmg_asset *mesh, char *name,
     snprintf(name, size, "%016" PRIx64 "%016" PRIx64 ".%s", digest.words[0], digest.words[1],
              FORMATS[format][0]);
     return cmg_strings_find(&writer->file_names, name) >= 0 ||
-           (cmg_strings_add(&writer->file_names, writer->error, "%s", name) &&
-            cmg_strings_add(&writer->file_paths, writer->error, "%s", path));
+           (cmg_strings_copy(&writer->file_names, name, writer->error) &&
+            cmg_strings_copy(&writer->file_paths, path, writer->error));
 }
 
 void cmg_xml_mesh(cmg_xml_writer *writer, const cmg_asset *mesh, const char *name) {

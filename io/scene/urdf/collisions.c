@@ -179,7 +179,7 @@ static bool judge_collisions(const cmg_element *link, link_reader *reader, cmg_e
             continue;
         const char *name = cmg_attribute(child, "name");
         reader->uses_names &= name && *name && strlen(name) <= CMG_MAX_NAME_BYTES;
-        ok = ok && cmg_strings_add(&names, error, "%s", name ? name : "");
+        ok = ok && cmg_strings_copy(&names, name ? name : "", error);
     }
     if (names.count > 1) {
         reader->body.features = CMG_FEATURES_BOUNDARY;

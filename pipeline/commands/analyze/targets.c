@@ -8,19 +8,20 @@
 #include "io/labels/episode_walk.h"
 
 bool cmg_is_standard_output(const char *path) {
-    return strcmp(path, "-") == 0 || (cmg_same_file(path, "/dev/stdout") && !cmg_same_file(path, "/dev/null"));
+    return strcmp(path, "-") == 0 ||
+           (cmg_same_file(path, "/dev/stdout") && !cmg_same_file(path, "/dev/null"));
 }
 
 static bool add_input(cmg_strings *inputs, const cmg_label_file *file, const char *stored,
                       cmg_error *error) {
     char *path = cmg_label_file_locate(file, stored, error);
-    bool ok = path && cmg_strings_add(inputs, error, "%s", path);
+    bool ok = path && cmg_strings_copy(inputs, path, error);
     free(path);
     return ok;
 }
 
 static bool list_inputs(const cmg_label_file *file, cmg_strings *inputs, cmg_error *error) {
-    bool ok = cmg_strings_add(inputs, error, "%s", file->path);
+    bool ok = cmg_strings_copy(inputs, file->path, error);
     if (ok && file->header.scene_option)
         ok = add_input(inputs, file, file->header.scene_option, error);
     cmg_episode_walk walk = {.file = file};
@@ -48,7 +49,8 @@ static bool check_target(const cmg_target *target, const cmg_label_file *file,
                          const cmg_strings *inputs, bool force, cmg_error *error) {
     struct stat status;
     bool exists = stat(target->path, &status) == 0;
-    if (cmg_is_standard_output(target->path) || (exists && (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode))))
+    if (cmg_is_standard_output(target->path) ||
+        (exists && (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode))))
         return true;
     if (exists && is_named_as_list(target->path, file->header.command))
         return cmg_fail(error, "%s has the name of a list of inputs; choose another name",
@@ -61,7 +63,8 @@ static bool check_distinct(const cmg_target *a, const cmg_target *b, cmg_error *
     char *directory_a = cmg_path_directory(a->path, error);
     char *directory_b = cmg_path_directory(b->path, error);
     bool ok = directory_a && directory_b;
-    bool same = ok && (cmg_same_file(a->path, b->path) || (cmg_is_standard_output(a->path) && cmg_is_standard_output(b->path)) ||
+    bool same = ok && (cmg_same_file(a->path, b->path) ||
+                       (cmg_is_standard_output(a->path) && cmg_is_standard_output(b->path)) ||
                        (cmg_same_file(directory_a, directory_b) &&
                         strcmp(basename(a->path), basename(b->path)) == 0));
     free(directory_a);

@@ -90,12 +90,12 @@ static bool prepare_directory(job *work, bool force, cmg_error *error) {
 static bool name_shard(job *work, int64_t shard, bool force, cmg_error *error) {
     bool ok =
         work->shard_count == 1
-            ? cmg_strings_add(&work->paths, error, "%s", work->output)
+            ? cmg_strings_copy(&work->paths, work->output, error)
             : cmg_strings_add(&work->paths, error, "%s/shard_%" PRId64 ".h5", work->output, shard);
     if (!ok || !cmg_check_output(work->paths.items[shard], NULL, 0, force, error))
         return false;
     char *temporary = cmg_temporary_name(work->paths.items[shard], error);
-    ok = temporary && cmg_strings_add(&work->temporaries, error, "%s", temporary);
+    ok = temporary && cmg_strings_copy(&work->temporaries, temporary, error);
     free(temporary);
     return ok;
 }
