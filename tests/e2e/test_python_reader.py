@@ -17,7 +17,7 @@ from mjcf_files import free, hovering, model, mujoco_major, write_recording
 from python_package import Labels, Mode, same_bits
 from scenarios import box, flickering_boxes, floor, hopping_ball, labelled, upright
 
-FORMAT_1 = ROOT / "tests" / "data" / "format-1"
+DATA = ROOT / "tests" / "data"
 
 
 @pytest.fixture(scope="module")
@@ -236,9 +236,10 @@ def test_a_slice_reads_only_its_rows(storages, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["whole.cmg.h5", "written-back.h5"])
-def test_files_of_format_1(name):
+@pytest.mark.parametrize("version", [1, 2])
+def test_stored_files_of_each_format(version, name):
     heights = np.array([0.1, 0.0005, 0, -0.002, -0.02, 0.004, 0.05, 0, np.nan, 0.2])
-    with Labels(FORMAT_1 / name) as labels:
+    with Labels(DATA / f"format-{version}" / name) as labels:
         assert [each.name for each in labels] == ["/data/demo_0", "/data/demo_1"]
         gap = np.concatenate([each.gap("floor:boundary-cube:zn") for each in labels])
         np.testing.assert_allclose(gap, np.minimum(heights, labels.tables.max_gap), atol=1e-6)

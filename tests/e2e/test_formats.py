@@ -1,4 +1,4 @@
-"""Files that version 1.0.0 wrote open whole. Their values follow from the heights below."""
+"""Stored files of each format open whole. Their values follow from the heights below."""
 
 import json
 import os
@@ -8,18 +8,20 @@ import h5py
 import numpy as np
 import pytest
 
+from event_files import events_of, selected
 from harness import ROOT, cmg, read_labels
 from mjcf_files import mujoco_major
 
 # The cube's height above the floor in each row; the ball's is half of it.
 HEIGHTS = np.array([0.1, 0.0005, 0, -0.002, -0.02, 0.004, 0.05, 0, np.nan, 0.2])
+DATA = ROOT / "tests" / "data"
 FINISHED = ["step", "whole", "no-gap", "written-back", "model", "rows.part-1-of-2"]
 
 
-@pytest.fixture
-def stored(tmp_path):
+@pytest.fixture(params=["format-1", "format-2"])
+def stored(tmp_path, request):
     """A copy of the files, whose inputs have the times again that Git does not keep."""
-    folder = shutil.copytree(ROOT / "tests" / "data" / "format-1", tmp_path / "stored")
+    folder = shutil.copytree(DATA / request.param, tmp_path / "stored")
     for labels, source in (("whole", "rows.h5"), ("model", "model.h5")):
         with h5py.File(folder / f"{labels}.cmg.h5") as file:
             time = int(file["internal/episode_stamp"][0, 1])
@@ -84,3 +86,20 @@ def test_a_written_back_recording_is_labelled_again_to_the_same_gaps(stored):
         column = file["cmg/template"].asstr()[()].tolist().index("cube:zn-floor:boundary")
     np.testing.assert_allclose(gap[:, column], HEIGHTS, atol=1e-6)
     np.testing.assert_array_equal(read_labels(stored / "again.cmg.h5")["gap"], gap)
+
+
+def test_sparse_labels_of_format_2_hold_the_same_contacts(tmp_path):
+    path = DATA / "format-2" / "sparse.cmg.h5"
+    assert "is sound" in cmg("verify", path).stdout
+    assert sorted(formations(path, "body").values()) == [2, 3, 4]
+    assert "cube:zn-floor:face" in cmg("show", path, "--row", 3).stdout
+    cmg("report", path, "-o", tmp_path / "report.html")
+
+
+def test_touches_of_format_2_tell_their_story():
+    path = DATA / "format-2" / "pick.cmg.h5"
+    assert "is sound" in cmg("verify", path).stdout
+    assert [event[1:] for event in events_of(path)["demo_0"]] == [
+        ("grasp", "cubeA", "gripper0"), ("lift", "cubeA", "table"), ("place", "cubeA", "cubeB"),
+        ("release", "cubeA", "gripper0")]
+    assert selected(path, "--touch", "cubeA,cubeB") == {"demo_0"}
