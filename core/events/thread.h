@@ -12,7 +12,7 @@ typedef enum { CMG_STUCK, CMG_TURNING, CMG_SLIPPING, CMG_UNTOLD, CMG_UNTOUCHED }
 typedef struct {
     bool opposed, bears; /* it is pressed from opposed sides; from below */
     cmg_motion motion;
-    float slip; /* the least, if it is slipping */
+    float slip;          /* the least, if it is slipping */
     int32_t last_normal; /* for the detector, which chains them */
 } cmg_hand_feel;
 

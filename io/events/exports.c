@@ -119,10 +119,9 @@ bool cmg_write_episode_json(const cmg_telling *telling, bool first, FILE *stream
         events = append(events, event_json(telling->cast, &story->events[i]));
     for (size_t i = 0; i < story->span_count; i++)
         states = append(states, span_json(telling->cast, &story->spans[i]));
-    json_t *episode =
-        json_pack("{so so sI so so}", "file", cmg_json_text(telling->episode->path), "episode",
-                  cmg_json_text(telling->episode->name), "rows",
-                  (json_int_t)story->rows, "events", events, "states", states);
+    json_t *episode = json_pack("{so so sI so so}", "file", cmg_json_text(telling->episode->path),
+                                "episode", cmg_json_text(telling->episode->name), "rows",
+                                (json_int_t)story->rows, "events", events, "states", states);
     return print_json(first ? "\n" : ",\n", episode, stream, error);
 }
 

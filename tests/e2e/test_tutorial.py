@@ -22,8 +22,8 @@ needs_mujoco = pytest.mark.skipif(not mujoco_major(), reason="the pick demo need
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md")), DOCS / "cmg-batch.1"]
 
-# Commands that need root, Slurm, a network or a build of their own, by how they start, under the file
-# that runs them.
+# Commands that need root, Slurm, a network or a build of their own, by how they start, under the
+# file that runs them.
 RUN_ELSEWHERE = {
     ".ci/run": [".ci/run", "scripts/quickstart.sh", "scripts/test.sh", "cmake --preset",
                 "tests/fuzz/run.sh", "scripts/benchmark.sh"],

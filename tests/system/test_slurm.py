@@ -140,7 +140,8 @@ def test_sparse_labels_are_requeued_too(jobs, name):
     assert_same_labels(read_labels(job.output), label(job.shards, *SPARSE))
 
 
-@pytest.mark.parametrize("name, words", [("manual's job", "8 ranks"), ("manual's array", "8 threads")])
+@pytest.mark.parametrize(
+    "name, words", [("manual's job", "8 ranks"), ("manual's array", "8 threads")])
 def test_the_manual_s_commands_give_the_labels(jobs, expected, name, words):
     job = jobs[name]
     assert job.field("State") == "COMPLETED" and words in job.log(), job.log()

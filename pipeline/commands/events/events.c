@@ -16,8 +16,7 @@ static bool tell(cmg_reading *reading, cmg_event_totals *totals, cmg_error *erro
         reading->chosen_count <= FEW_EPISODES || arguments->input.episode_glob_count > 0;
     if (in_words)
         cmg_print_cast(header, telling.cast);
-    bool ok =
-        !arguments->json || cmg_begin_events_json(header, telling.cast, stdout, error);
+    bool ok = !arguments->json || cmg_begin_events_json(header, telling.cast, stdout, error);
     for (size_t episode = 0; ok && episode < header->episode_count; episode++) {
         if (!reading->chosen[episode])
             continue;

@@ -12,7 +12,7 @@ typedef struct {
     const cmg_arguments *arguments;
     cmg_label_file *file;
     cmg_episode_walk walk;
-    bool *chosen;      /* by episode, from --episodes */
+    bool *chosen; /* by episode, from --episodes */
     int64_t chosen_count;
     cmg_stories *stories;
     FILE *csv; /* NULL if none was asked for */

@@ -23,7 +23,8 @@ static bool judge_all(cmg_reading *reading, cmg_selection *selection, bool *sele
         if (!reading->chosen[episode])
             continue;
         cmg_judgement verdict;
-        if (!cmg_walk_to(&reading->walk, episode, error) || !cmg_judge_episode(selection, (int64_t)episode, &verdict, error) ||
+        if (!cmg_walk_to(&reading->walk, episode, error) ||
+            !cmg_judge_episode(selection, (int64_t)episode, &verdict, error) ||
             (reading->csv &&
              !cmg_write_verdict_line(header, &reading->walk, &verdict, reading->csv, error)))
             return false;
@@ -64,7 +65,8 @@ static bool run(cmg_reading *reading, cmg_error *error) {
     const cmg_arguments *arguments = reading->arguments;
     cmg_selection *selection = make_selection(reading, error);
     bool *selected =
-        selection ? cmg_allocate(reading->file->header.episode_count, sizeof *selected, error) : NULL;
+        selection ? cmg_allocate(reading->file->header.episode_count, sizeof *selected, error)
+                  : NULL;
     cmg_annotation mask = {reading->file, selected, arguments->force, cmg_may_go_on,
                            .mask = arguments->write_mask};
     bool ok = selected && (!mask.mask || cmg_check_annotation(&mask, error)) &&
