@@ -93,7 +93,7 @@ install_mujoco() {
 install_test_packages() {
     install_packages libcmocka-dev python3 python3-pytest python3-pytest-xdist python3-numpy \
         python3-scipy python3-h5py python3-xarray python3-netcdf4 python3-h5netcdf python3-pandas \
-        graphviz hdf5-tools
+        graphviz hdf5-tools time
 }
 
 # build DIRECTORY TARGET [CMAKE_OPTION]...
