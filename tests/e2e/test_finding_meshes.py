@@ -105,6 +105,19 @@ def test_a_refusal_names_the_folder_to_give(tmp_path, folder):
     cmg(source, "--mesh-dir", f"checkout/{folder}")
 
 
+@needs_mujoco
+@pytest.mark.parametrize("stored, installed, rest", [
+    ("libero-dev/chiliocosm/assets", "libero/libero/assets", "scenes/cube.stl"),
+    ("robosuite/robosuite/models/assets", "robocasa/models/assets", "fixtures/cube.stl"),
+    ("mimicgen_envs/mimicgen_envs/models", "mimicgen/models", "robosuite/assets/cube.stl")])
+def test_assets_that_moved_after_the_recording_was_made(tmp_path, stored, installed, rest):
+    write_mesh(site_packages(tmp_path) / installed / rest, corners(0.1))
+    source = recording(tmp_path / "r.h5", f"{stored}/{rest}")
+    assert "mimicgen" in stored or f"folder {installed} with --mesh-dir" in refusal(source)
+    cmg(source, env={"VIRTUAL_ENV": "env"})
+    assert_recalled("r.cmg.h5")
+
+
 def test_a_robot_s_missing_mesh_names_its_package_and_where_that_is(tmp_path):
     cubes = {"object": still(ROWS, 0.5, 0, 0.021)}
     source = write_isaac_lab(tmp_path / "i.h5", "Isaac-Lift-Cube-Franka-v0", cubes)

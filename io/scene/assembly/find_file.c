@@ -104,15 +104,8 @@ static bool look_in_python(cmg_found_file *found, cmg_error *error) {
     return found->path || look_in_list(cmg_python_folders(), found, error);
 }
 
-/* ManiSkill downloads to ~/.maniskill, unless MS_ASSET_DIR names a folder in its place. */
-static bool look_in_downloads(cmg_found_file *found, cmg_error *error) {
-    static const char FOLDER[] = ".maniskill/";
-    const char *tail = found->path ? NULL : strstr(found->stored, FOLDER);
-    const char *own = getenv("MS_ASSET_DIR"), *home = getenv("HOME");
-    if (!tail || !(own || home))
-        return true;
-    tail += strlen(FOLDER);
-    char *root = own ? cmg_format(error, "%s", own) : cmg_format(error, "%s/.maniskill", home);
+/* For a file that is not yet found. Takes `root`, which is NULL if it could not be made. */
+static bool look_under(char *root, const char *tail, cmg_found_file *found, cmg_error *error) {
     bool ok = root && look_at(root, tail, found, error);
     if (found->path) {
         found->tail = strlen(tail);
@@ -121,6 +114,34 @@ static bool look_in_downloads(cmg_found_file *found, cmg_error *error) {
         free(root);
     }
     return ok;
+}
+
+/* Published datasets name the folders in which these packages' assets lay before their release. */
+static bool look_in_moved_packages(cmg_found_file *found, cmg_error *error) {
+    static const char *const MOVES[][2] = {{"chiliocosm/assets/", "libero/libero/assets"},
+                                           {"robosuite/models/assets/", "robocasa/models/assets"},
+                                           {"mimicgen_envs/models/", "mimicgen/models"}};
+    for (size_t move = 0; move < sizeof MOVES / sizeof *MOVES && !found->path; move++) {
+        const char *old = strstr(found->stored, MOVES[move][0]);
+        const cmg_strings *folders = cmg_python_folders();
+        for (size_t i = 0; old && i < folders->count && !found->path; i++) {
+            char *root = cmg_path_join(folders->items[i], MOVES[move][1], error);
+            if (!look_under(root, old + strlen(MOVES[move][0]), found, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* ManiSkill downloads to ~/.maniskill, unless MS_ASSET_DIR names a folder in its place. */
+static bool look_in_downloads(cmg_found_file *found, cmg_error *error) {
+    static const char FOLDER[] = ".maniskill/";
+    const char *tail = found->path ? NULL : strstr(found->stored, FOLDER);
+    const char *own = getenv("MS_ASSET_DIR"), *home = getenv("HOME");
+    if (!tail || !(own || home))
+        return true;
+    char *root = own ? cmg_format(error, "%s", own) : cmg_format(error, "%s/.maniskill", home);
+    return look_under(root, tail + strlen(FOLDER), found, error);
 }
 
 /* As it is written first, since ".." after a link leads elsewhere than it seems to. */
@@ -147,7 +168,8 @@ bool cmg_find_file(const cmg_scene_request *request, const cmg_wanted_file *want
     return found->stored && look_where_stored(wanted, found, error) &&
            look_by_tail(request->mesh_dirs, (size_t)request->mesh_dir_count, found, error) &&
            look_in_list(request->found_dirs, found, error) && look_in_mesh_path(found, error) &&
-           look_in_python(found, error) && look_in_downloads(found, error);
+           look_in_python(found, error) && look_in_moved_packages(found, error) &&
+           look_in_downloads(found, error);
 }
 
 void cmg_found_file_free(cmg_found_file *found) {
@@ -165,6 +187,8 @@ bool cmg_note_found(cmg_assembly *assembly, const cmg_found_file *found, cmg_err
 /* Which folder holds the file, as far as the path in this line tells. */
 static char *name_folder(const char *line, cmg_error *error) {
     static const char *const known[][2] = {
+        {"models/assets/fixtures/", "the folder robocasa/models/assets"},
+        {"models/assets/objects/objaverse/", "the folder robocasa/models/assets"},
         {"robosuite/models/assets/", "the folder robosuite/models/assets"},
         {"robocasa/models/assets/", "the folder robocasa/models/assets"},
         {"libero/assets/", "LIBERO's folder libero/libero/assets"},
