@@ -122,11 +122,17 @@ static size_t edit_distance(const char *a, const char *b) {
     return row[length];
 }
 
+/* In half edits. A name that contains the word comes just after those that are one edit away. */
+static size_t name_distance(const char *word, const char *name) {
+    size_t distance = 2 * edit_distance(word, name);
+    return strlen(word) > 2 && strcasestr(name, word) ? least(distance, 3) : distance;
+}
+
 size_t cmg_nearest_name(const char *word, const char *const *names, size_t count) {
     size_t nearest = 0;
     size_t best = SIZE_MAX;
     for (size_t i = 0; i < count; i++) {
-        size_t distance = edit_distance(word, names[i]);
+        size_t distance = name_distance(word, names[i]);
         if (distance < best) {
             best = distance;
             nearest = i;

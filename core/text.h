@@ -33,7 +33,7 @@ void cmg_bytes_free(cmg_bytes *bytes);
 /* For qsort and bsearch over an array of strings. */
 int cmg_compare_names(const void *a, const void *b);
 
-/* The index of the name with the least edit distance from `word`, whatever their case. */
+/* The index of the name that `word` most likely misspells or is a part of, whatever their case. */
 size_t cmg_nearest_name(const char *word, const char *const *names, size_t count);
 
 /* Short texts by value, for use within one expression: printf("%s", cmg_size_text(n).text). */

@@ -45,14 +45,14 @@ static bool is_forbidden(const condition *rule) {
 }
 
 static bool note_unmatched(cmg_selection *selection, const char *title, const char *glob,
-                           const char *noun, cmg_error *error) {
+                           bool objects, cmg_error *error) {
     const cmg_label_file *file = selection->file;
-    const cmg_strings *bodies = &file->header.body;
+    const cmg_cast *cast = objects ? cmg_stories_cast(selection->stories) : NULL;
+    char *const *names = cast ? cast->name + cast->hand_count : file->header.body.items;
+    size_t count = cast ? (size_t)cast->object_count : file->header.body.count;
+    const char *noun = objects ? "object" : "body";
     const char *nearest =
-        bodies->count
-            ? bodies
-                  ->items[cmg_nearest_name(glob, (const char *const *)bodies->items, bodies->count)]
-            : "none";
+        count ? names[cmg_nearest_name(glob, (const char *const *)names, count)] : "none";
     if (file->header.sparse)
         return cmg_strings_add(
             selection->doubts, error,
@@ -68,7 +68,7 @@ static bool check_side(cmg_selection *selection, const char *title, const char *
     for (size_t i = 0; i < bodies->count; i++)
         if (cmg_glob_matches(glob, bodies->items[i]))
             return true;
-    return note_unmatched(selection, title, glob, "body", error);
+    return note_unmatched(selection, title, glob, false, error);
 }
 
 static bool match_pairs(cmg_selection *selection, const char *title, const char *text,
@@ -102,7 +102,7 @@ static bool match_members(cmg_selection *selection, condition *rule, const char 
                           cmg_member_matches(cast, bodies, member, glob);
         any |= matches[member];
     }
-    return any || note_unmatched(selection, rule->title, glob, objects ? "object" : "body", error);
+    return any || note_unmatched(selection, rule->title, glob, objects, error);
 }
 
 static bool parse_event(cmg_selection *selection, condition *rule, const char *text,

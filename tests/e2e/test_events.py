@@ -94,6 +94,8 @@ def test_overrides(pick):
     assert events_of(pick, *options)["demo_0"][2][1:] == ("place", "cubeA", "cubeB")
     assert events_of(pick, "--min-rows", 150) == {}
     assert "nearest name is cubeA" in refusal("events", pick, "--object", "cubA")
+    assert "nearest name is gripper0_leftfinger" in refusal("events", pick, "--hand", "h=left")
+    assert "nearest name is cubeA" in refusal("select", pick, "--event", "drop:table")
     assert "matches no episode" in refusal("events", pick, "--episodes", "demo_99")
 
 
