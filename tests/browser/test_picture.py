@@ -91,6 +91,14 @@ def test_it_frames_the_chosen_touch(page, tmp_path):
     np.testing.assert_allclose(red.mean(axis=0), 0.5, atol=0.05)
 
 
+def test_a_grasp_is_seen_from_the_side_in_either_storage(page, tmp_path):
+    cmg("demo", tmp_path / "pick.h5", "--task", "pick", "--rows", 1600)
+    for storage in ("--dense", "--sparse"):
+        page.open(labelled(tmp_path / "pick.h5", storage))
+        normals = page.run("return viewer.picture.contacts.map(({points}) => points[0].normal)")
+        assert np.abs(np.dot(normals, page.run("return viewerCamera().toward"))).max() < 0.6
+
+
 def test_no_two_bodies_share_a_colour(page, tmp_path):
     page.open(labelled(restless_balls(tmp_path / "balls.h5", [30])))
     colours = np.array(page.run("return bodyColours(viewer.picture.bodies)"))

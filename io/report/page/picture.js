@@ -10,6 +10,7 @@ function defaultView({ bodies }) {
   if (!bodies.view) {
     const stages = report.pictures
       .filter((picture) => picture.bodies === bodies)
+      .sort((a, b) => b.contacts.length - a.contacts.length)
       .slice(0, 6)
       .map(stageOf);
     const views = [-106, -74, -16, 16, 74, 106, 164, -164].map((degrees) => ({
@@ -26,15 +27,23 @@ function defaultView({ bodies }) {
   return bodies.view;
 }
 
+// From 1 down to 0 as the normals point at the reader, so that one finger covers the other.
+function sideOn({ touches }, { toward }) {
+  const along = touches.flatMap(({ points }) => points.map(({ normal }) => dot(normal, toward)));
+  return along.reduce((rest, cosine) => rest - cosine ** 2 / along.length, 1);
+}
+
 // High when every moving body that touches something has its share of the picture.
 function visibility(stage, view) {
-  const layer = rasterize(stage.solids, makeCamera(stage.focus, view, 48, 32));
+  const camera = makeCamera(stage.focus, view, 48, 32);
+  const layer = rasterize(stage.solids, camera);
   const seen = Array.from(layer.face, (face) => layer.faces[face].solid);
   const bodies = groupBy(
     seen.filter((solid) => solid && !solid.fixed && stage.touching.has(solid.body)),
     (solid) => solid.body,
   );
-  return [...bodies.values()].reduce((sum, pixels) => sum + Math.log(1 + pixels.length), 0);
+  const shares = [...bodies.values()].reduce((sum, pixels) => sum + Math.log(1 + pixels.length), 0);
+  return shares * sideOn(stage, camera);
 }
 
 function paintDot(context, [x, y], radius) {
