@@ -230,6 +230,14 @@ bool cmg_view_hides_members(const cmg_view *view) {
     return view->standing_of || view->options.pairs.count > 0 || view->options.no_pairs.count > 0;
 }
 
+bool cmg_view_has_standing(const cmg_view *view) {
+    for (int32_t id = 0; id < view->standing.count; id++)
+        for (size_t word = 0; word < view->words; word++)
+            if (cmg_formation_key(&view->standing, id)[word])
+                return true;
+    return false;
+}
+
 const uint64_t *cmg_standing_members(const cmg_view *view, int64_t episode) {
     int32_t id = view->standing_of ? view->standing_of[episode] : -1;
     return id < 0 ? NULL : cmg_formation_key(&view->standing, id);

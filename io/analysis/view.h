@@ -71,6 +71,8 @@ int64_t cmg_settling_rows(const cmg_label_header *header, int64_t episode);
 
 /* Whether some members are left out of some episode. */
 bool cmg_view_hides_members(const cmg_view *view);
+/* Whether standing members are hidden, and some episode has any. */
+bool cmg_view_has_standing(const cmg_view *view);
 /* An episode's standing members if they are hidden, and otherwise NULL. */
 const uint64_t *cmg_standing_members(const cmg_view *view, int64_t episode);
 /* Fills shown [pairs]: those that are kept, and have no hidden member in the episode. */

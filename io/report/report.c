@@ -70,16 +70,16 @@ static json_t *json_summary(const cmg_analysis *analysis) {
     return json_pack(
         "{so ss so ss sb so so so sf so sI sI sI sI sI si si sI sI sI sb sb}", "file",
         cmg_json_text(view->file->path), "version", CMG_VERSION, "options", json_options(view),
-        "level", cmg_level_name(view->options.level), "hidesStanding",
-        view->options.standing == CMG_STANDING_HIDE, "on", cmg_number_json(thresholds->on), "off",
-        cmg_number_json(thresholds->off), "pen", cmg_number_json(thresholds->pen), "deep",
-        cmg_too_deep(thresholds->pen), "maxGap", cmg_number_json(header->max_gap), "minRows",
-        (json_int_t)view->options.min_rows, "rows", (json_int_t)view->row_count, "invalidRows",
-        (json_int_t)analysis->invalid_rows, "episodes", (json_int_t)view->episode_count, "segments",
-        (json_int_t)tally->segments, "formations", tally->formation_count, "transitions",
-        tally->transition_count, "parts", (json_int_t)header->part_count, "skipped",
-        (json_int_t)header->skipped.count, "validRows", (json_int_t)tally->rows, "hasGaps",
-        cmg_label_file_gives(view->file, CMG_NEAR_GAP), "hasTimes", header->has[CMG_TIME]);
+        "level", cmg_level_name(view->options.level), "hidesStanding", cmg_view_has_standing(view),
+        "on", cmg_number_json(thresholds->on), "off", cmg_number_json(thresholds->off), "pen",
+        cmg_number_json(thresholds->pen), "deep", cmg_too_deep(thresholds->pen), "maxGap",
+        cmg_number_json(header->max_gap), "minRows", (json_int_t)view->options.min_rows, "rows",
+        (json_int_t)view->row_count, "invalidRows", (json_int_t)analysis->invalid_rows, "episodes",
+        (json_int_t)view->episode_count, "segments", (json_int_t)tally->segments, "formations",
+        tally->formation_count, "transitions", tally->transition_count, "parts",
+        (json_int_t)header->part_count, "skipped", (json_int_t)header->skipped.count, "validRows",
+        (json_int_t)tally->rows, "hasGaps", cmg_label_file_gives(view->file, CMG_NEAR_GAP),
+        "hasTimes", header->has[CMG_TIME]);
 }
 
 static json_t *json_standout(const cmg_page *page, const cmg_standout *standout) {
@@ -211,18 +211,13 @@ static bool add_data(cmg_page *page, cmg_stories *stories, cmg_error *error) {
            cmg_page_add_pictures(page, stories, error) && cmg_page_add_curves(page, error);
 }
 
-bool cmg_write_report(const cmg_analysis *analysis, FILE *stream, cmg_error *error) {
-    const cmg_view *view = &analysis->view;
-    cmg_page page = {.analysis = analysis, .view = view, .stream = stream};
-    int64_t min_rows = view->options.min_rows > 1 ? view->options.min_rows : 0;
-    bool has_hand = cmg_labels_have_hand(view->file);
-    cmg_stories *stories = has_hand ? cmg_stories_open(view->file, NULL, min_rows, error) : NULL;
+bool cmg_write_report(const cmg_analysis *analysis, cmg_stories *stories, FILE *stream,
+                      cmg_error *error) {
+    cmg_page page = {.analysis = analysis, .view = &analysis->view, .stream = stream};
     fputs((const char *)CMG_PAGE_HEAD, stream);
-    bool ok = (stories || !has_hand) && cmg_find_standouts(analysis, &page.standouts, error) &&
-              add_data(&page, stories, error);
+    bool ok =
+        cmg_find_standouts(analysis, &page.standouts, error) && add_data(&page, stories, error);
     fprintf(stream, "}%s", (const char *)CMG_PAGE_TAIL);
-    if (stories)
-        cmg_stories_close(stories);
     cmg_bytes_free(&page.text);
     return ok;
 }

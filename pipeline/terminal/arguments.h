@@ -57,7 +57,7 @@ typedef struct {
 
     int level, standing; /* analyze, report and show: a cmg_level and a cmg_standing */
     double epsilon_off;
-    int64_t min_rows; /* 1 */
+    int64_t min_rows; /* 0 if it is not given */
     bool json;
     const char *segments, *dot;
 } cmg_arguments;

@@ -218,8 +218,7 @@ static bool start(int argc, char **argv, cmg_arguments *arguments, cmg_error *er
                                  .shards = 1,
                                  .row = -1,
                                  .criteria.max_depth = NAN,
-                                 .epsilon_off = NAN,
-                                 .min_rows = 1};
+                                 .epsilon_off = NAN};
     cmg_input *input = &arguments->input;
     input->inputs = cmg_allocate((size_t)argc, sizeof(char *), error);
     cmg_bytes line = {0};

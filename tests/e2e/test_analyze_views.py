@@ -100,6 +100,13 @@ def test_a_standing_contact_is_hidden_only_where_it_stands(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("other, words",
+                         [("####", "only standing contacts"), ("....", "no contact")])
+def test_an_empty_formation_says_whether_anything_is_set_aside(tmp_path, other, words):
+    path = labelled(scripted_balls(tmp_path / "balls.h5", [{"a": "..##", "b": other}]))
+    assert f"({words})" in cmg("analyze", path, "--standing", "hide").stdout
+
+
 def test_a_contact_that_comes_as_the_scene_settles_is_standing(tmp_path):
     balls = {"a": "..".ljust(40, "#"), "b": "...".ljust(40, "#")}
     path = labelled(scripted_balls(tmp_path / "balls.h5", [balls]))

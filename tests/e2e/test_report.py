@@ -8,7 +8,9 @@ import h5py
 import numpy as np
 import pytest
 
+from event_files import OPEN, SHUT, between, events_of, gantry, grip
 from harness import cmg, read_labels
+from mjcf_files import model, mujoco_major, write_recording
 from scenarios import (
     ODD_NAMES, flickering_boxes, hopping_ball, labelled, oddly_named, restless_balls
 )
@@ -105,3 +107,21 @@ def test_a_picture_is_of_the_middle_of_a_segment_or_without_the_input_of_an_exam
     with h5py.File(path) as file:
         examples = file["internal/example_row"][()].tolist()
     assert [picture["place"]["row"] for picture in report_of(path)[1]["pictures"]] == examples
+
+
+def events_on_page(labels, *options):
+    story = report_of(labels, *options)[1]["stories"][0]
+    return [(e["row"], e["event"], e["object"], e["other"]) for e in story["events"]]
+
+
+@pytest.mark.skipif(not mujoco_major(), reason="this build reads no MJCF")
+def test_a_grasp_of_one_row_is_told_with_min_rows_1(tmp_path):
+    drawer = ('<body name="drawer" pos="0 0 .03"><joint type="slide" axis="1 0 0"/>'
+              '<geom type="box" size=".02 .02 .02"/></body>')
+    qpos = between(*(grip(0, 0, width) + [0] for width in (OPEN, SHUT, OPEN)))
+    episode = (model(gantry("claw") + drawer), qpos, 6)
+    labels = labelled(write_recording(tmp_path / "demo.hdf5", [episode]))
+    told = [(10, "grasp", "drawer", "claw"), (11, "release", "drawer", "claw")]
+    assert events_on_page(labels, "--min-rows", 1) == told
+    assert events_of(labels, "--min-rows", 1) == {"demo_1": told}
+    assert events_on_page(labels) == []

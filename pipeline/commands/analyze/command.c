@@ -10,17 +10,6 @@
 #include "pipeline/commands/open_labels.h"
 #include "pipeline/terminal/messages.h"
 
-static bool write_target(const cmg_target *target, const cmg_analysis *analysis, cmg_error *error) {
-    if (cmg_is_standard_output(target->path))
-        return target->write(analysis, stdout, error);
-    cmg_output output;
-    if (!cmg_output_open(&output, target->path, error) ||
-        !cmg_output_close(&output, target->write(analysis, output.stream, error), error))
-        return false;
-    cmg_note("wrote %s", target->path);
-    return true;
-}
-
 static const cmg_target *on_standard_output(const cmg_target *targets, int count) {
     for (int i = 0; i < count; i++)
         if (targets[i].path && cmg_is_standard_output(targets[i].path))
@@ -32,7 +21,37 @@ static const cmg_target *on_standard_output(const cmg_target *targets, int count
 typedef struct {
     cmg_analysis first, for_script; /* the second only where they differ */
     bool differ;
+    cmg_stories *stories; /* for the page, where there is a hand */
 } analyses;
+
+static const cmg_analysis *for_export(const analyses *both) {
+    return both->differ ? &both->for_script : &both->first;
+}
+
+static bool write_text(const cmg_target *target, const analyses *both, FILE *stream,
+                       cmg_error *error) {
+    return target->write ? target->write(for_export(both), stream, error)
+                         : cmg_write_report(&both->first, both->stories, stream, error);
+}
+
+static bool write_target(const cmg_target *target, const analyses *both, cmg_error *error) {
+    if (cmg_is_standard_output(target->path))
+        return write_text(target, both, stdout, error);
+    cmg_output output;
+    if (!cmg_output_open(&output, target->path, error) ||
+        !cmg_output_close(&output, write_text(target, both, output.stream, error), error))
+        return false;
+    cmg_note("wrote %s", target->path);
+    return true;
+}
+
+static bool open_stories(const cmg_arguments *arguments, const cmg_label_file *file, analyses *both,
+                         cmg_error *error) {
+    if (!cmg_labels_have_hand(file))
+        return true;
+    both->stories = cmg_stories_open(file, NULL, arguments->min_rows, error);
+    return both->stories != NULL;
+}
 
 static bool run_analyses(const cmg_arguments *arguments, const cmg_label_file *file, bool is_read,
                          analyses *both, cmg_error *error) {
@@ -79,7 +98,7 @@ static bool analyze_file(const cmg_arguments *arguments, const cmg_label_file *f
          {CMG_SEGMENTS_START, {".csv"}, true},
          cmg_write_segments},
         {"--dot", arguments->dot, {CMG_DOT_START, {".dot", ".gv"}, true}, cmg_write_dot},
-        {"-o", arguments->output, {CMG_REPORT_START, {".html", ".htm"}, true}, cmg_write_report},
+        {"-o", arguments->output, {CMG_REPORT_START, {".html", ".htm"}, true}, NULL},
     };
     int count = sizeof targets / sizeof *targets;
     const cmg_target *piped = on_standard_output(targets, count);
@@ -89,18 +108,16 @@ static bool analyze_file(const cmg_arguments *arguments, const cmg_label_file *f
     bool is_report = arguments->command == CMG_REPORT;
     bool prints_tables = !is_report && !piped && !arguments->json;
     if (!cmg_check_targets(targets, count, file, arguments->force, error) ||
+        (is_report && !open_stories(arguments, file, both, error)) ||
         !run_analyses(arguments, file, is_report || prints_tables, both, error))
         return false;
     if (is_report)
         note_unusable_input(file);
-    const cmg_analysis *exported = both->differ ? &both->for_script : &both->first;
-    for (int i = 0; i < count; i++) {
-        bool is_page = targets[i].write == cmg_write_report;
-        if (targets[i].path && !write_target(&targets[i], is_page ? &both->first : exported, error))
+    for (int i = 0; i < count; i++)
+        if (targets[i].path && !write_target(&targets[i], both, error))
             return false;
-    }
     if (arguments->json)
-        return cmg_write_analysis_json(exported, stdout, error);
+        return cmg_write_analysis_json(for_export(both), stdout, error);
     return !prints_tables || cmg_print_analysis(&both->first, error);
 }
 
@@ -112,6 +129,7 @@ bool cmg_run_analyze(const cmg_arguments *arguments, cmg_error *error) {
     bool ok = analyze_file(arguments, file, &both, error);
     cmg_analysis_free(&both.first);
     cmg_analysis_free(&both.for_script);
+    cmg_stories_close(both.stories);
     cmg_label_file_close(file);
     return ok;
 }

@@ -54,7 +54,9 @@ static void list_members(name_list *list, const cmg_strings *names, const uint64
 static void end_list(const name_list *list, const cmg_view *view) {
     if (list->left_out)
         printf("  and %s more", cmg_count_text(list->left_out).text);
-    puts(list->count ? "" : view->standing_of ? "  (only standing contacts)" : "  (no contact)");
+    puts(list->count                   ? ""
+         : cmg_view_has_standing(view) ? "  (only standing contacts)"
+                                       : "  (no contact)");
 }
 
 static void print_heading(const cmg_analysis *analysis) {
@@ -82,22 +84,18 @@ static void print_heading(const cmg_analysis *analysis) {
 
 /* The members that stand in some episode. */
 static bool print_standing(const cmg_view *view, cmg_error *error) {
+    if (!cmg_view_has_standing(view))
+        return true;
     uint64_t *any = cmg_allocate(view->words, sizeof *any, error);
     if (!any)
         return false;
-    bool stands = false;
-    for (int32_t id = 0; id < view->standing.count; id++) {
-        for (size_t word = 0; word < view->words; word++) {
+    for (int32_t id = 0; id < view->standing.count; id++)
+        for (size_t word = 0; word < view->words; word++)
             any[word] |= cmg_formation_key(&view->standing, id)[word];
-            stands |= any[word] != 0;
-        }
-    }
-    if (stands) {
-        puts("Set aside where they hold through a whole episode (--standing keep shows them):");
-        name_list list = {.lines = LIST_LINES / 2};
-        list_members(&list, view->members, any, NULL, "");
-        end_list(&list, view);
-    }
+    puts("Set aside where they hold through a whole episode (--standing keep shows them):");
+    name_list list = {.lines = LIST_LINES / 2};
+    list_members(&list, view->members, any, NULL, "");
+    end_list(&list, view);
     free(any);
     return true;
 }

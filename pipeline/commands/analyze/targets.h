@@ -11,6 +11,7 @@ typedef struct {
     const char *option;
     const char *path; /* NULL when it was not asked for */
     cmg_text_kind kind;
+    /* An export's writer. The page has none here, as it needs more than an analysis. */
     bool (*write)(const cmg_analysis *analysis, FILE *stream, cmg_error *error);
 } cmg_target;
 
