@@ -63,8 +63,8 @@ static json_t *json_object_sum(cmg_page *page, const task *sum, int32_t object) 
     for (size_t i = 0; i < totals->set_on_count; i++)
         cmg_json_push(&supports, json_pack("[oI]", json_member(cast, totals->set_on[i].support),
                                            (json_int_t)totals->set_on[i].count));
-    return json_pack("{so sI so so}", "name", json_member(cast, object), "heldRows",
-                     (json_int_t)totals->held_rows, "events", events, "setOn", supports);
+    return json_pack("{so so so so}", "name", json_member(cast, object), "heldSeconds",
+                     cmg_number_json(totals->held_seconds), "events", events, "setOn", supports);
 }
 
 static bool has_events(const cmg_object_totals *totals) {
@@ -124,7 +124,8 @@ static bool add_sums(cmg_page *page, cmg_stories *stories, cmg_error *error) {
 
 bool cmg_page_add_tasks(cmg_page *page, cmg_stories *stories, cmg_error *error) {
     cmg_page_open_list(page, "tasks", CMG_TASK_BYTES);
-    bool ok = !stories || add_sums(page, stories, error);
+    bool has_objects = stories && cmg_stories_cast(stories)->object_count > 0;
+    bool ok = !has_objects || add_sums(page, stories, error);
     cmg_page_close_list(page);
     return ok;
 }

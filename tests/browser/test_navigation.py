@@ -140,6 +140,14 @@ def test_the_keyboard_keeps_its_place(page, demo):
         assert f"--row {row + step}" in page.text("#selection")
 
 
+def test_names_of_several_files_have_a_line_each(page, tmp_path):
+    for task in ("open_drawer", "stack_blocks"):
+        hopping_ball(tmp_path / f"{task}.h5", {f"data/demo_{i}": [0, 1] for i in range(3)})
+    cmg(*sorted(tmp_path.glob("*.h5")), "-o", tmp_path / "all.cmg.h5")
+    page.open(tmp_path / "all.cmg.h5")
+    assert [page.box(name)["height"] < 24 for name in page.all(".timeline .link")] == [True] * 6
+
+
 def test_long_names_keep_the_part_in_which_they_differ(page, tmp_path):
     for task in ("left", "right"):
         name = f"pick_up_the_bowl_on_the_{task}_and_place_it_on_the_plate.h5"

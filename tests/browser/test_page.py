@@ -105,6 +105,16 @@ def test_the_gap_axis_fits_the_zoom(page, tmp_path):
     assert page.texts('[data-track="ball-floor"] .end') == ["20", "30"]
 
 
+def test_the_gap_axis_keeps_its_signs_in_view(page, tmp_path):
+    gaps = np.linspace(-0.0000043, -0.000097, 50).tolist()
+    page.open(labelled(hopping_ball(tmp_path / "ball.h5", {"a": gaps})))
+    page.visit(page.browser.current_url + "#episode=0&row=1&zoom=0-50")
+    ticks = page.all('[data-track="ball-floor"] .end')
+    assert [tick.text for tick in ticks][:2] == ["−0.097", "−0.0043"]
+    edge = page.box(page.one("#episode .chart"))["left"]
+    assert all(page.box(tick)["left"] >= edge for tick in ticks)
+
+
 def test_the_graph_is_connected_shows_the_ending_and_fills_its_width(page, tmp_path):
     # Long stays, each reached through a flicker, and an ending of one row.
     rows = 14 * 11 + 1

@@ -8,6 +8,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 from event_files import OPEN, SHUT, between, gantry, grip
 from harness import cmg
 from mjcf_files import model, write_recording
+from scenarios import labelled
 
 
 def events_in(labels, folder):
@@ -48,6 +49,7 @@ def test_the_summary_counts_the_events_and_leads_to_a_drop(page, pick, tmp_path)
     for kind in ("grasp", "slip", "drop"):
         count = sum((e["event"], e["object"]) == (kind, cells["object"]) for e in events)
         assert int(cells[kind]) == count > 0
+    assert f" {cells['mean hold']} " in cmg("events", pick).stdout.split("Mean hold")[1]
     page.all("#tasks td")[list(cells).index("drop")].find_element("tag name", "button").click()
     assert page.text("#story-title") == f"Story of {drops[0]['episode']}"
     assert page.text("#caption").startswith(f"Row {drops[0]['row']}: ")
@@ -70,6 +72,13 @@ def test_each_file_is_a_task_and_an_untouched_drawer_counts_as_not_grasped(page,
     assert page.texts("#story .id") == ["not held", "held by claw"]
 
 
+def test_a_hand_with_nothing_to_handle_has_no_story(page, tmp_path):
+    episode = (model(gantry("claw")), between(grip(0, 0.1, OPEN), grip(0, -0.01, OPEN)), 5)
+    page.open(labelled(write_recording(tmp_path / "wipe.hdf5", [episode])))
+    assert not page.one("#story").is_displayed() and page.is_in_view(page.one(".node"))
+    assert "no contact" in page.text("#formations") and "aside" not in page.text("#settings")
+
+
 def test_the_slider_plays_through_the_key_rows(page, pick):
     page.open(pick)
     rows = page.run("return keyFrames().map(({place}) => place.row)")
@@ -84,3 +93,15 @@ def test_the_slider_plays_through_the_key_rows(page, pick):
     page.one("#play").click()
     WebDriverWait(page.browser, 60).until(lambda _: page.text("#play") == "Play")
     assert page.text("#caption") == f"Row {rows[-1]}"
+
+
+def test_nothing_shows_through_the_enlarged_picture(page, pick):
+    page.open(pick)
+    page.run("byId('formations').scrollIntoView()")
+    page.one("#enlarge").click()
+    assert page.run("""
+        return [...document.querySelectorAll("button, th")].filter((element) => {
+          const {x, y} = element.getBoundingClientRect();
+          const top = document.elementFromPoint(x + 5, y + 5);
+          return top && !top.closest("#viewer");
+        }).length""") == 0

@@ -4,7 +4,7 @@ const TRACK_HEADING = 21;
 
 function chartFrame(timeline, width) {
   const [start, stop] = state.zoom || [timeline.start, Math.max(timeline.stop, timeline.start + 1)];
-  const [left, right] = [40, Math.max(width, 200) - 14];
+  const [left, right] = [54, Math.max(width, 200) - 14];
   const xOf = (row) => left + ((right - left) * (row - start)) / (stop - start);
   const rowAt = (x) => start + Math.floor(((stop - start) * (x - left)) / (right - left));
   return {

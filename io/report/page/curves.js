@@ -70,7 +70,7 @@ function gapTicks({ yOf, ends }, top, frame) {
     heights.push(y);
     return [
       svg("path", { class: "grid", d: `M${frame.left} ${y}H${frame.right}` }),
-      svg("text", { class: "end", x: frame.left - 5, y: y + 4 }, rough(value, 2)),
+      svg("text", { class: "end", x: frame.left - 5, y: y + 4 }, millimetres(value / 1000, 2)),
     ];
   });
 }
@@ -127,7 +127,7 @@ function gapText({ low, high }, timeline, row) {
   const rows = rowsText({ start, stop: Math.min(start + step, timeline.stop) });
   if (!Number.isFinite(low[point])) return `${rows}: invalid`;
   const { maxGap } = report.summary;
-  const exact = (gap) => rough(Math.round(1e7 * gap) / 1e4 + 0, 4);
+  const exact = (gap) => millimetres(gap, 4);
   const text = (gap) => (maxGap && gap > 0.9999 * maxGap ? `≥ ${exact(maxGap)}` : exact(gap));
   return `${rows}: ${[...new Set([low[point], high[point]].map(text))].join(" to ")} mm`;
 }

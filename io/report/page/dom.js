@@ -91,6 +91,11 @@ function rough(value, digits = 3) {
   return value.toLocaleString("en-US", { maximumSignificantDigits: digits }).replace("-", "−");
 }
 
+// Of metres. Finer than a tenth of a micrometre, a gap is only rounding.
+function millimetres(gap, digits) {
+  return rough(Math.round(1e7 * gap) / 1e4 + 0, digits);
+}
+
 function percent(share) {
   return share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
 }

@@ -162,14 +162,14 @@ function drawStory() {
 }
 
 // Each count links to the first such event.
-function objectSum({ name, heldRows, events, setOn }, episodes) {
+function objectSum({ name, heldSeconds, events, setOn }, episodes) {
   const sumOf = (kind) => events.find(({ event }) => event === kind);
   const cell = (sum) => (sum ? placeLink(sum.first, whole(sum.count)) : "0");
   const grasps = sumOf("grasp");
   return [
-    name,
+    breakable(name),
     `${whole(grasps ? grasps.episodes : 0)} of ${whole(episodes)}`,
-    grasps ? `${rough(heldRows / grasps.count)} rows` : "–",
+    grasps && heldSeconds !== null ? `${(heldSeconds / grasps.count).toFixed(2)} s` : "–",
     ...SUMMED_EVENTS.map(sumOf).map(cell),
     chips(setOn.map(([support, count]) => `${support} ${whole(count)}×`)),
   ];

@@ -96,7 +96,8 @@ function drawTimelines() {
   const shown = listed.slice(first, first + TIMELINES_A_PAGE);
   const longest = Math.max(1, ...shown.map((timeline) => timeline.stop - timeline.start));
   const shared = sharedStart(report.timelines.map(({ title }) => title));
-  byId("timelines").classList.toggle("many", listed.length > TIMELINES_A_PAGE / 2);
+  const areShort = listed.every(({ title }) => title.length - shared.length <= 18);
+  byId("timelines").classList.toggle("many", areShort && listed.length > TIMELINES_A_PAGE / 2);
   put("filter", filterNote());
   put(
     "timelines",

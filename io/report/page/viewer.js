@@ -124,7 +124,7 @@ function touchButton({ name, points }) {
   const chosen = name === state.touch;
   const onclick = () => update({ touch: chosen ? null : name });
   const modes = [...new Set(points.map(({ mode }) => mode))].filter(Boolean);
-  const gap = points.length > 0 && `${rough(1000 * Math.min(...points.map(({ gap }) => gap)))} mm`;
+  const gap = points.length > 0 && `${millimetres(Math.min(...points.map(({ gap }) => gap)))} mm`;
   const facts = html("span", { class: "hint" }, [gap, ...modes].filter(Boolean).join(", "));
   return html("button", { class: "chip", "aria-pressed": chosen, onclick }, name, " ", facts);
 }
