@@ -16,11 +16,11 @@ typedef struct {
 } cmg_model_rows;
 
 typedef struct {
-    bool agrees;       /* the velocities follow the positions */
+    bool agrees;       /* some velocities follow the positions, or all are zero */
     char against[512]; /* what shows another model, or empty */
 } cmg_evidence;
 
-/* Reads the first rows. Velocities that were made up, such as zeros, show nothing either way. */
+/* Reads the first rows. One episode in thousands would stop a run, so doubt is for the model. */
 bool cmg_find_evidence(const cmg_model_rows *rows, cmg_evidence *evidence, cmg_error *error);
 
 #endif

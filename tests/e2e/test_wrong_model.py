@@ -50,8 +50,9 @@ SLIDE_AND_BALL = np.hstack([TIME, HEIGHTS[:, :1], RESTING, SPEEDS[:, :1], 0 * RE
 
 
 @pytest.mark.parametrize("rows, joints, cause", [
-    (SLIDES, ["slide"] * 2, "the velocity of column 1 is in column 4"),
-    (SLIDES[:, 1:] * -1, ["slide"] * 2, "the velocity of column 1 is in column 4"),
+    (SLIDES, ["slide"] * 2, "the velocity of column 1 is in column 4, as after 3 positions"),
+    (SLIDES[:, 1:] * -1, ["slide"] * 2, "the velocity of column 0 is in column 3"),
+    (np.vstack([SLIDES + [0, 9, 9, 9, 0, 0, 0], SLIDES]), ["slide"], "the velocity of column 1"),
     (TWO_AT_REST[:3], ["free"], "column 11 would be a velocity of the joint joint0, which is"),
     (TWO_AT_REST[:3], ["slide", "free"], "columns 5 to 8 would be the quaternion"),
     (SLIDE_AND_BALL + np.outer(TIME, np.eye(16)[4]), ["free", "slide"], "columns 4 to 7 would be"),
@@ -66,6 +67,40 @@ def test_anything_may_follow_the_right_models_velocities(velocities):
     rows = np.hstack([TIME, HEIGHTS, velocities, RESTING, HEIGHTS])
     labels = label(write_h5("a.h5", {"states": rows}), scene(*["slide"] * 3))
     np.testing.assert_allclose(gap_of(labels, "world", "b2"), HEIGHTS[:, 2] - 0.1, atol=1e-6)
+
+
+NOISE = np.random.default_rng(1).normal(size=SPEEDS.shape)
+
+
+@pytest.mark.parametrize("rest", [
+    [0 * SPEEDS, SPEEDS],  # a script, then its commands
+    [0 * SPEEDS, HEIGHTS * 0, SPEEDS, SPEEDS * 0],
+    [NOISE, SPEEDS],
+    [NOISE, SPEEDS, NOISE, NOISE[::-1]],
+])
+def test_a_later_column_may_be_a_better_velocity(rest):
+    labels = label(write_h5("a.h5", {"states": np.hstack([TIME, HEIGHTS, *rest])}),
+                   scene(*["slide"] * 3))
+    np.testing.assert_allclose(gap_of(labels, "world", "b2"), HEIGHTS[:, 2] - 0.1, atol=1e-6)
+
+
+def test_a_last_rows_flag_is_not_the_velocity_of_its_reset():
+    height = np.where(TIME < TIME[-1], 0.5, 0.525)
+    rows = np.hstack([TIME, height, 1e-9 + 0 * TIME, TIME == TIME[-1], 0 * TIME])
+    labels = label(write_h5("a.h5", {"states": rows}), scene("slide"))
+    np.testing.assert_allclose(gap_of(labels, "world", "b0"), height[:, 0] - 0.1, atol=1e-6)
+
+
+def test_an_odd_quaternion_is_normalised_or_makes_its_row_invalid():
+    turned, one = RESTING[:, 3:], np.ones_like(TIME)
+    quaternions = [1.05 * turned, (1.01 + TIME) * turned, 0 * turned, one * [1, 0, 0, 1],
+                   one * [1, 0, 0, 0] + TIME * [0, 0, 0, 1]]
+    episodes = [np.hstack([TIME, one * [0.5, 0, 0], quaternion, one * np.full(6 + more, speed)])
+                for quaternion in quaternions for speed in (0, 0.1) for more in (0, 2)]
+    source = write_h5("a.h5", {f"e{i}/states": rows for i, rows in enumerate(episodes)})
+    is_valid = abs(np.linalg.norm(np.vstack([rows[:, 4:8] for rows in episodes]), axis=1) - 1) < 0.1
+    gaps = gap_of(label(source, scene("free")), "world", "b0")
+    np.testing.assert_allclose(gaps, np.where(is_valid, -0.1, np.nan), atol=1e-6)
 
 
 def test_a_later_episode_is_refused_by_the_rank_that_has_it():
@@ -84,6 +119,8 @@ def test_robosuite_adds_no_columns_unless_the_velocities_show_it():
     source = write_demos("a.h5", [(joined(*three), SLIDES[:1])])
     assert "7 columns, but robosuite writes 5" in refusal(source, scene(*three[1:]))
     source = write_demos("b.h5", [(joined(*three), np.hstack([SLIDES, RESTING]))])
+    assert len(label(source, scene(*three))["status"]) == len(SLIDES)
+    source = write_demos("c.h5", [(joined(*three), np.hstack([SLIDES[:, :4], 0 * RESTING]))])
     assert len(label(source, scene(*three))["status"]) == len(SLIDES)
 
 
