@@ -19,15 +19,15 @@ static bool load(cmg_cursor *cursor, int64_t row, cmg_error *error) {
     const cmg_label_file *file = cursor->file;
     cmg_stored_rows *stored = &cursor->stored;
     bool goes_on = stored->rows > 0 && row == stored->first + (int64_t)stored->rows;
-    if (!goes_on || !(cursor->ahead || gains_by_thread(cursor))) {
+    if (!goes_on)
         stop_reading_ahead(cursor);
-        return cmg_label_file_rows(file, cursor->wanted, row, cmg_rest_of_block(&file->header, row),
-                                   stored, error);
-    }
-    if (!cursor->ahead)
+    else if (!cursor->ahead && gains_by_thread(cursor))
         cursor->ahead =
-            cmg_read_ahead_start(file, cursor->wanted, cmg_block_at(&file->header, row), error);
-    return cursor->ahead && cmg_read_ahead_take(cursor->ahead, stored, error);
+            cmg_read_ahead_start(file, cursor->wanted, cmg_block_at(&file->header, row));
+    if (cursor->ahead)
+        return cmg_read_ahead_take(cursor->ahead, stored, error);
+    return cmg_label_file_rows(file, cursor->wanted, row, cmg_rest_of_block(&file->header, row),
+                               stored, error);
 }
 
 bool cmg_cursor_move(cmg_cursor *cursor, int64_t row, int64_t end, cmg_error *error) {

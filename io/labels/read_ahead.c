@@ -5,7 +5,6 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* With only one, each side would wait for the other to wake. */
 enum { SLOTS = 2 };
@@ -56,20 +55,16 @@ static void release(cmg_read_ahead *ahead) {
     free(ahead);
 }
 
-cmg_read_ahead *cmg_read_ahead_start(const cmg_label_file *file, uint32_t wanted, int64_t block,
-                                     cmg_error *error) {
-    cmg_read_ahead *ahead = cmg_allocate(1, sizeof *ahead, error);
+cmg_read_ahead *cmg_read_ahead_start(const cmg_label_file *file, uint32_t wanted, int64_t block) {
+    cmg_read_ahead *ahead = malloc(sizeof *ahead);
     if (!ahead)
         return NULL;
     *ahead = (cmg_read_ahead){.file = file, .wanted = wanted, .first = block, .next = block};
     sem_init(&ahead->empty, 0, SLOTS);
     sem_init(&ahead->full, 0, 0);
-    int cause = pthread_create(&ahead->thread, NULL, read_blocks, ahead);
-    if (cause == 0)
+    if (pthread_create(&ahead->thread, NULL, read_blocks, ahead) == 0)
         return ahead;
     release(ahead);
-    cmg_fail_system(error, "no thread could be started to read %s (%s); raise ulimit -u or -v",
-                    file->path, strerror(cause));
     return NULL;
 }
 

@@ -6,9 +6,9 @@
 
 typedef struct cmg_read_ahead cmg_read_ahead;
 
-/* From `block` to the last. The file must be one that cmg_label_file_is_plain accepts. */
-cmg_read_ahead *cmg_read_ahead_start(const cmg_label_file *file, uint32_t wanted, int64_t block,
-                                     cmg_error *error);
+/* From `block` to the last. The file must be one that cmg_label_file_is_plain accepts. NULL if
+ * the limits leave no room for a thread. */
+cmg_read_ahead *cmg_read_ahead_start(const cmg_label_file *file, uint32_t wanted, int64_t block);
 /* Gives the next block, in exchange for the memory of `stored`. After the last block, or a failure,
  * there is no next one. */
 bool cmg_read_ahead_take(cmg_read_ahead *ahead, cmg_stored_rows *stored, cmg_error *error);
