@@ -5,6 +5,22 @@
 
 #include "io/store/view.h"
 
+/* Whether it rises by even steps, but for resets to 0 or to its first value. */
+static bool ticks_between_resets(const double *time, int64_t rows) {
+    double shortest = INFINITY, longest = 0;
+    int64_t resets = 0;
+    for (int64_t row = 1; row < rows; row++) {
+        double step = time[row] - time[row - 1];
+        if (step < 0 && (time[row] == 0 || time[row] == time[0])) {
+            resets++;
+            continue;
+        }
+        shortest = fmin(shortest, step);
+        longest = fmax(longest, step);
+    }
+    return 4 * resets < rows && shortest > 0 && shortest >= 0.99 * longest;
+}
+
 bool cmg_judge_clock(const cmg_array *array, bool is_expected, cmg_clock *clock, cmg_error *error) {
     enum { ROWS_TRIED = 16 };
     double time[ROWS_TRIED] = {-1};
@@ -20,11 +36,13 @@ bool cmg_judge_clock(const cmg_array *array, bool is_expected, cmg_clock *clock,
         longest = fmax(longest, time[row] - time[row - 1]);
         least = fmin(least, time[row]);
     }
-    bool ticks = shortest > 0 && (is_expected || (rows > 2 && shortest >= 0.99 * longest));
+    bool ticks = shortest > 0 && (is_expected || (rows > 2 && ticks_between_resets(time, rows)));
     if (array->width == 0)
         *clock = CMG_CLOCK_NONE;
     else if (least < 0)
         *clock = ticks ? CMG_CLOCK_UNEVEN : CMG_CLOCK_NONE;
+    else if (shortest < 0 && ticks_between_resets(time, rows))
+        *clock = CMG_CLOCK_TICKS;
     else if (shortest < 0)
         *clock = is_expected ? CMG_CLOCK_UNEVEN : CMG_CLOCK_NONE;
     else if (rows > 1 && longest == 0)

@@ -10,7 +10,7 @@ typedef enum {
     CMG_CLOCK_NONE, /* it falls, or is negative and does not rise as a time would */
     CMG_CLOCK_STILL,
     CMG_CLOCK_UNEVEN, /* it may be a time that is uneven, reset or negative */
-    CMG_CLOCK_TICKS   /* it rises by even steps, or as the recorder's times do */
+    CMG_CLOCK_TICKS   /* it rises by even steps between resets, or as the recorder's times do */
 } cmg_clock;
 
 /* `is_expected` says that the recorder puts a time there. */

@@ -91,6 +91,14 @@ def test_a_last_rows_flag_is_not_the_velocity_of_its_reset():
     np.testing.assert_allclose(gap_of(labels, "world", "b0"), height[:, 0] - 0.1, atol=1e-6)
 
 
+@pytest.mark.parametrize("first, again", [(0, 0), (3, 0), (1, 1)])
+@pytest.mark.parametrize("more", [0, 3])
+def test_a_time_may_be_reset_in_the_first_rows(first, again, more):
+    rows = np.hstack([SLIDES, HEIGHTS[:, :more]])[np.r_[first:10, again:40]]
+    labels = label(write_h5("a.h5", {"states": rows}), scene(*["slide"] * 3))
+    np.testing.assert_allclose(gap_of(labels, "world", "b2"), rows[:, 3] - 0.1, atol=1e-6)
+
+
 def test_an_odd_quaternion_is_normalised_or_makes_its_row_invalid():
     turned, one = RESTING[:, 3:], np.ones_like(TIME)
     quaternions = [1.05 * turned, (1.01 + TIME) * turned, 0 * turned, one * [1, 0, 0, 1],
