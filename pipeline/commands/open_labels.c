@@ -20,3 +20,30 @@ cmg_label_file *cmg_open_labels(const char *path, cmg_error *error) {
         cmg_warn_of_skipped(path, &file->header.skipped);
     return file;
 }
+
+static bool fail_handless(const cmg_label_file *file, cmg_error *error) {
+    enum { SHOWN = 12 };
+    const cmg_strings *bodies = &file->header.body;
+    cmg_bytes list = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < bodies->count && i < SHOWN; i++)
+        ok = cmg_bytes_print(&list, error, "%s%s", i ? ", " : "", bodies->items[i]);
+    if (ok)
+        cmg_fail(
+            error,
+            "%s: no hand was found; name its bodies with --hand NAME=GLOB. The bodies%s are: %s%s",
+            file->path, file->header.sparse ? " that come near another" : "",
+            list.size ? list.data : "none", bodies->count > SHOWN ? " and more" : "");
+    cmg_bytes_free(&list);
+    return false;
+}
+
+cmg_stories *cmg_open_stories(const cmg_label_file *file, const cmg_role_overrides *roles,
+                              int64_t min_rows, cmg_error *error) {
+    cmg_stories *stories = cmg_stories_open(file, roles, min_rows, error);
+    if (!stories || cmg_stories_cast(stories)->hand_count > 0)
+        return stories;
+    cmg_stories_close(stories);
+    fail_handless(file, error);
+    return NULL;
+}

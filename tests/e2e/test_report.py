@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from event_files import OPEN, SHUT, between, events_of, gantry, grip
-from harness import cmg, read_labels
+from harness import cmg, read_labels, refusal
 from mjcf_files import model, mujoco_major, write_recording
 from scenarios import (
     ODD_NAMES, flickering_boxes, hopping_ball, labelled, oddly_named, restless_balls
@@ -125,3 +125,12 @@ def test_a_grasp_of_one_row_is_told_with_min_rows_1(tmp_path):
     assert events_on_page(labels, "--min-rows", 1) == told
     assert events_of(labels, "--min-rows", 1) == {"demo_1": told}
     assert events_on_page(labels) == []
+
+
+def test_the_story_takes_its_hands_and_objects_from_the_options(tmp_path):
+    cmg("demo", tmp_path / "step.h5", "--rows", 1000)
+    labels = labelled(tmp_path / "step.h5", "--touches")
+    assert report_of(labels)[1]["stories"] == []
+    options = ["--hand", "disk=M", "--object", "B"]
+    assert events_on_page(labels, *options) == events_of(labels, *options)["demo_0"]
+    assert "no hand was found" in refusal("report", labels, "-o", "-", "--object", "B")

@@ -45,11 +45,13 @@ static bool write_target(const cmg_target *target, const analyses *both, cmg_err
     return true;
 }
 
+/* A page can do without stories, unless the options name who takes part in them. */
 static bool open_stories(const cmg_arguments *arguments, const cmg_label_file *file, analyses *both,
                          cmg_error *error) {
-    if (!cmg_labels_have_hand(file))
+    const cmg_role_overrides *roles = &arguments->roles;
+    if (roles->hand_count + roles->object_count == 0 && !cmg_labels_have_hand(file))
         return true;
-    both->stories = cmg_stories_open(file, NULL, arguments->min_rows, error);
+    both->stories = cmg_open_stories(file, roles, arguments->min_rows, error);
     return both->stories != NULL;
 }
 

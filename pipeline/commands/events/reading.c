@@ -38,29 +38,11 @@ bool cmg_reading_begin(cmg_reading *reading, const cmg_arguments *arguments, cmg
     return choose_episodes(reading, error);
 }
 
-static bool fail_handless(const cmg_label_file *file, cmg_error *error) {
-    enum { SHOWN = 12 };
-    const cmg_strings *bodies = &file->header.body;
-    cmg_bytes list = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < bodies->count && i < SHOWN; i++)
-        ok = cmg_bytes_print(&list, error, "%s%s", i ? ", " : "", bodies->items[i]);
-    if (ok)
-        cmg_fail(
-            error,
-            "%s: no hand was found; name its bodies with --hand NAME=GLOB. The bodies%s are: %s%s",
-            file->path, file->header.sparse ? " that come near another" : "",
-            list.size ? list.data : "none", bodies->count > SHOWN ? " and more" : "");
-    cmg_bytes_free(&list);
-    return false;
-}
-
 bool cmg_reading_open_stories(cmg_reading *reading, cmg_error *error) {
     const cmg_arguments *arguments = reading->arguments;
     reading->stories =
-        cmg_stories_open(reading->file, &arguments->roles, arguments->event_rows, error);
-    return reading->stories && (cmg_stories_cast(reading->stories)->hand_count > 0 ||
-                                fail_handless(reading->file, error));
+        cmg_open_stories(reading->file, &arguments->roles, arguments->event_rows, error);
+    return reading->stories != NULL;
 }
 
 bool cmg_reading_open_csv(cmg_reading *reading, const char *start, cmg_error *error) {
