@@ -81,6 +81,12 @@ fi
 if ((EUID == 0)); then
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 fi
+# Open MPI 4 fails now and then if two launchers make or remove its one folder in TMPDIR at once, as
+# the tasks of an array do. Only on a single node can a job's own folder be cleared away.
+if ((${SLURM_JOB_NUM_NODES:-1} == 1)) && own_folder=$(mktemp -d); then
+    export TMPDIR=$own_folder
+    trap 'rm -rf "$own_folder"' EXIT
+fi
 
 "${launcher[@]}" "$program" "${arguments[@]}" &
 launched=$!

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import tempfile
 from pathlib import Path
 
 import h5py
@@ -18,8 +19,11 @@ needs_recordings = pytest.mark.skipif(
     not RECORDINGS.is_dir(), reason="the public recordings are absent; set CMG_RECORDINGS"
 )
 
+# Two mpiruns that share a TMPDIR can trip over one another as they start.
+SESSIONS = tempfile.TemporaryDirectory()
 # The last two shorten each run: no pause before ending ranks, and no probing for network hardware.
 MPI_SETTINGS = {
+    "TMPDIR": SESSIONS.name,
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",

@@ -34,6 +34,7 @@ def write_holding_program(folder):
     wrapper = folder / "holding"
     wrapper.write_text(
         "#!/bin/sh\n"
+        'echo "$TMPDIR" >>temporary-folders\n'
         f'[ -n "$SLURM_RESTART_COUNT" ] || [ "$1" = merge ] || export {settings}\n'
         f'exec {shlex.quote(str(PROGRAM))} "$@"\n'
     )
@@ -47,7 +48,8 @@ class Job:
         self.shards = write_shards(folder / shards, ROWS)
         self.output = folder / f"{shards}.cmg.h5"
         program = write_holding_program(folder) if hold else PROGRAM
-        env = environment(CMG_BATCH=program, **variables)
+        (folder / "tmp").mkdir()
+        env = environment(CMG_BATCH=program, TMPDIR=folder / "tmp", **variables)
         self.id = slurm(*command, cwd=folder, env=env).split()[-1]
 
     def field(self, name):
@@ -130,6 +132,13 @@ def test_array_requeues_each_task_and_merges(jobs, expected):
         assert log.read_text().count("signal USR1") == 1
         assert rows_kept(log.read_text()) > 0
     assert_same_labels(read_labels(job.output), expected)
+
+
+def test_no_two_tasks_share_mpi_s_folder_and_none_leaves_it(jobs):
+    folder = jobs["array"].folder
+    used = (folder / "temporary-folders").read_text().splitlines()
+    assert len(set(used)) == len(used) == 3 + 3 + 1
+    assert list((folder / "tmp").iterdir()) == []
 
 
 @pytest.mark.parametrize("name", ["sparse", "sparse array"])
