@@ -83,9 +83,10 @@ if ((EUID == 0)); then
 fi
 # Open MPI 4 fails now and then if two launchers make or remove its one folder in TMPDIR at once, as
 # the tasks of an array do. Only on a single node can a job's own folder be cleared away.
+own_folder=
+trap 'rm -rf "$own_folder"' EXIT
 if ((${SLURM_JOB_NUM_NODES:-1} == 1)) && own_folder=$(mktemp -d); then
     export TMPDIR=$own_folder
-    trap 'rm -rf "$own_folder"' EXIT
 fi
 
 "${launcher[@]}" "$program" "${arguments[@]}" &
@@ -100,6 +101,8 @@ done
 wait "$launched"
 status=$?
 launched=
+# A requeue may end this shell, and what it has started, before its trap is done.
+rm -rf "$own_folder"
 
 # A warning that comes while the ranks are still starting kills them, with some other status.
 if ((status == 0 || status == BAD_INPUT)) || { ((status != STOPPED)) && ! $warned; }; then

@@ -1,6 +1,7 @@
 """Launchers whose tasks cannot reach one another, and the ranks that the job script asks for."""
 
 import os
+import signal
 import subprocess
 
 import pytest
@@ -28,3 +29,20 @@ def test_the_job_script_starts_a_rank_for_each_task(tmp_path, slurm, ranks):
                  "SLURM_JOB_ID": "1", "SLURM_JOB_NUM_NODES": "3", **slurm}
     printed = subprocess.check_output([ROOT / "scripts/slurm/job.sbatch", "a.h5"], env=variables)
     assert printed.split()[:2] == [b"-np", b"%d" % ranks]
+
+
+def test_the_job_s_folder_is_gone_before_a_requeue_ends_its_processes(tmp_path):
+    programs = {"mpirun": 'ls -d "$TMPDIR"; exit 75', "squeue": "echo RUNNING",
+                "scontrol": "kill -KILL $PPID"}
+    for name, text in programs.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{text}\n")
+        (tmp_path / name).chmod(0o755)
+    shared = tmp_path / "tmp"
+    shared.mkdir()
+    variables = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "CMG_BATCH": "true", "TMPDIR": shared,
+                 "SLURM_JOB_ID": "1", "SLURM_NTASKS": "1"}
+    job = subprocess.run([ROOT / "scripts/slurm/job.sbatch", "a.h5"], env=variables, text=True,
+                         capture_output=True, check=False)
+    assert job.returncode == -signal.SIGKILL
+    assert os.path.dirname(job.stdout) == str(shared)
+    assert os.listdir(shared) == []
