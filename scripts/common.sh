@@ -122,11 +122,11 @@ documented() {
     "$CMG_PYTHON" "$ROOT/tests/e2e/pages.py" "$ROOT/docs/$1" "${@:2}"
 }
 
-# Runs those commands in one shell.
+# Runs those commands in one shell, and says yes when apt asks whether to go on.
 run_documented() {
     local commands
     commands=$(documented "$@")
-    bash -exc "$commands"
+    bash -exc "$commands" <<<y
 }
 
 require_root() {
